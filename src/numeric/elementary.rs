@@ -1,0 +1,63 @@
+//! Logarithms without branches or table look-ups, so that loops over them vectorise.
+//!
+//! They are accurate to about two units in the last place.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+
+/// `ln x` for a positive finite `x`.
+#[inline(always)]
+pub(crate) fn ln(x: f64) -> f64 {
+    const TWO_TO_54: f64 = (1u64 << 54) as f64;
+    let (x, lift) = if x < f64::MIN_POSITIVE { (x * TWO_TO_54, 54.0) } else { (x, 0.0) };
+    let (exponent, mantissa) = split(x);
+    (exponent - lift) * LN_2 + ln_near_one(mantissa - 1.0)
+}
+
+/// `ln(1 + x)` for a finite `x` above -1. NaN stays NaN, and infinity becomes NaN.
+#[inline(always)]
+pub(crate) fn ln_1p(x: f64) -> f64 {
+    let rounded = 1.0 + x;
+    let (exponent, mantissa) = split(rounded);
+    // The last term restores, to first order, what rounding 1 + x lost.
+    exponent * LN_2 + (ln_near_one(mantissa - 1.0) + (x - (rounded - 1.0)) / rounded)
+}
+
+/// `(e, m)` with `x = m · 2^e` and `m` between √½ and √2.
+#[inline(always)]
+fn split(x: f64) -> (f64, f64) {
+    const TWO_TO_52: f64 = (1u64 << 52) as f64;
+    let biased = x.to_bits().wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 52;
+    // AVX2 cannot convert 64-bit integers, but it can place one in a mantissa.
+    let exponent = f64::from_bits(TWO_TO_52.to_bits() | biased) - (TWO_TO_52 + 1023.0);
+    (exponent, f64::from_bits(x.to_bits().wrapping_sub(biased << 52).wrapping_add(1f64.to_bits())))
+}
+
+/// `ln(1 + f) = 2 atanh(s)` with `s = f / (2 + f)`, by its series in `s² ≤ 0.0295`.
+#[inline(always)]
+fn ln_near_one(f: f64) -> f64 {
+    let s = f / (2.0 + f);
+    let square = s * s;
+    let mut series: f64 = 2.0 / 21.0;
+    for odd in [19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0] {
+        series = series.mul_add(square, 2.0 / odd);
+    }
+    // 2s = f - sf, which keeps the leading term exact.
+    s.mul_add(series.mul_add(square, -f), f)
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    #[test]
+    fn logarithms_match_the_standard_library() {
+        for step in -32_000..30_000 {
+            let x = 10f64.powf(f64::from(step) / 100.0);
+            assert_relative_eq!(super::ln(x), x.ln(), epsilon = 0.0, max_relative = 5e-16);
+            assert_relative_eq!(super::ln_1p(x), x.ln_1p(), epsilon = 0.0, max_relative = 5e-16);
+            if x < 1.0 {
+                assert_relative_eq!(super::ln_1p(-x), (-x).ln_1p(), epsilon = 0.0, max_relative = 5e-16);
+            }
+        }
+    }
+}

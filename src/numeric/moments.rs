@@ -1,0 +1,121 @@
+//! Weighted means and spreads that survive large offsets and extreme units.
+//!
+//! A NaN or an infinity in the input gives a result that is not finite, so callers can check
+//! their input after the fact, and only when something is wrong.
+
+use super::reduce::{sum, sums};
+use super::{ROUNDING, in_safe_range, unit_scale};
+
+/// The weighted mean of `term(a[i], b[i])`.
+#[inline(always)]
+pub(crate) fn mean_of(a: &[f64], b: &[f64], weights: Option<&[f64]>, term: impl Fn(f64, f64) -> f64 + Sync) -> f64 {
+    let [total] = sums(
+        a,
+        b,
+        weights,
+        #[inline(always)]
+        |a, b| [term(a, b)],
+    );
+    total / total_weight(weights, a.len())
+}
+
+pub(crate) fn total_weight(weights: Option<&[f64]>, rows: usize) -> f64 {
+    weights.map_or(rows as f64, |weights| sum(weights, |weight| weight))
+}
+
+/// The weighted mean and root mean square of `a[i] - b[i] - offset`, or of `a[i] - offset`.
+pub(crate) fn mean_and_rms(a: &[f64], b: Option<&[f64]>, offset: f64, weights: Option<&[f64]>) -> (f64, f64) {
+    let (b, share) = b.map_or((a, 0.0), |b| (b, 1.0));
+    let difference = move |a: f64, b: f64| (a - share * b) - offset;
+    let weight = total_weight(weights, a.len());
+    let in_units = |scale: f64| {
+        let [first, second] = sums(a, b, weights, |a, b| {
+            let value = difference(a, b) * scale;
+            [value, value * value]
+        });
+        (first / weight, second / weight)
+    };
+    let (mean, mean_square) = in_units(1.0);
+    if in_safe_range(mean_square) {
+        return (mean, mean_square.sqrt());
+    }
+    let counted = (0..a.len()).filter(|&i| weights.is_none_or(|weights| weights[i] > 0.0));
+    let scale = unit_scale(counted.map(|i| difference(a[i], b[i]).abs()).fold(0.0, f64::max));
+    let (mean, mean_square) = in_units(scale);
+    (mean / scale, mean_square.sqrt() / scale)
+}
+
+/// The centre and spread of a sample, by the corrected two-pass method of Chan, Golub and LeVeque
+/// (1983), "Algorithms for computing the sample variance".
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moments {
+    rough_mean: f64,
+    correction: f64,
+    /// The standard deviation with divisor n.
+    pub spread: f64,
+}
+
+impl Moments {
+    pub fn of(values: &[f64]) -> Self {
+        Self::weighted(values, None)
+    }
+
+    pub fn weighted(values: &[f64], weights: Option<&[f64]>) -> Self {
+        // Dividing first keeps the sum of values near `f64::MAX` finite.
+        let share = 1.0 / total_weight(weights, values.len());
+        let [rough_mean] = sums(values, values, weights, |value, _| [value * share]);
+        let (correction, rms) = mean_and_rms(values, None, rough_mean, weights);
+        let spread = if rms == 0.0 { 0.0 } else { rms * (1.0 - (correction / rms).powi(2)).max(0.0).sqrt() };
+        Self { rough_mean, correction, spread }
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.rough_mean + self.correction
+    }
+
+    /// `value` minus the mean, which is known to more digits than one `f64` holds.
+    #[inline(always)]
+    pub fn deviation(&self, value: f64) -> f64 {
+        (value - self.rough_mean) - self.correction
+    }
+
+    /// The deviation in units of the spread.
+    #[inline(always)]
+    pub fn score(&self, value: f64) -> f64 {
+        self.deviation(value) / self.spread
+    }
+
+    /// The standard deviation with divisor n − 1, for `n` values.
+    pub fn sample_spread(&self, n: usize) -> f64 {
+        self.spread * (n as f64 / (n as f64 - 1.0)).sqrt()
+    }
+
+    /// Whether the values differ by no more than their own rounding.
+    pub fn is_constant(&self) -> bool {
+        self.spread <= ROUNDING * self.rough_mean.abs()
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.mean().is_finite() && self.spread.is_finite()
+    }
+
+    /// Pearson's correlation between `values`, whose moments these are, and `others`.
+    pub fn correlation(&self, values: &[f64], other: &Self, others: &[f64]) -> f64 {
+        mean_of(values, others, None, |a, b| self.score(a) * other.score(b)).clamp(-1.0, 1.0)
+    }
+
+    /// Skewness and excess kurtosis, without small-sample corrections.
+    pub fn shape(&self, values: &[f64]) -> (f64, f64) {
+        let [third, fourth] = sums(values, values, None, |value, _| {
+            let z = self.score(value);
+            [z * z * z, (z * z) * (z * z)]
+        });
+        (third / values.len() as f64, fourth / values.len() as f64 - 3.0)
+    }
+}
+
+/// The z-scores of `values` with divisor n, or `None` if they are constant.
+pub(crate) fn standardized(values: &[f64]) -> Option<Vec<f64>> {
+    let moments = Moments::of(values);
+    (moments.is_finite() && !moments.is_constant()).then(|| values.iter().map(|&value| moments.score(value)).collect())
+}

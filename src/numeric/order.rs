@@ -1,0 +1,111 @@
+//! Sorting, quantiles and ranks of values that are not NaN.
+
+use super::reduce::{GRAIN, extremes};
+use rayon::slice::ParallelSliceMut;
+
+/// Scales a median absolute deviation to estimate a normal standard deviation.
+pub(crate) const MAD_TO_SD: f64 = 1.482_602_218_505_602;
+
+/// An integer that sorts as `value` does; integers compare faster. It is its own inverse on bits.
+#[inline(always)]
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+#[inline(always)]
+fn key(value: f64) -> i64 {
+    // Adding zero turns -0 into 0, so that they tie.
+    flip((value + 0.0).to_bits() as i64)
+}
+
+#[inline(always)]
+fn value(key: i64) -> f64 {
+    f64::from_bits(flip(key) as u64)
+}
+
+fn sort<T: Ord + Send>(keys: &mut [T]) {
+    if keys.len() > GRAIN { keys.par_sort_unstable() } else { keys.sort_unstable() }
+}
+
+pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
+    let mut keys: Vec<i64> = values.iter().map(|&v| key(v)).collect();
+    sort(&mut keys);
+    keys.into_iter().map(value).collect()
+}
+
+/// The positions of `values` from smallest to largest, ties in their given order.
+pub(crate) fn ascending(values: &[f64]) -> Vec<usize> {
+    // The position replaces the key's last bits, and runs that then tie are put right afterwards.
+    let mask = values.len().next_power_of_two() as i64 - 1;
+    let mut keys: Vec<i64> = values.iter().enumerate().map(|(i, &v)| key(v) & !mask | i as i64).collect();
+    sort(&mut keys);
+    for run in keys.chunk_by_mut(|a, b| a & !mask == b & !mask).filter(|run| run.len() > 1) {
+        run.sort_by_key(|packed| key(values[(packed & mask) as usize]));
+    }
+    keys.into_iter().map(|packed| (packed & mask) as usize).collect()
+}
+
+/// Gives each value the score of its rank, which counts from 0. Ties share their mean score.
+pub(crate) fn by_rank(values: &[f64], score: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut scores = vec![0.0; values.len()];
+    let mut rank = 0;
+    for tied in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
+        let shared = (rank..rank + tied.len()).map(&score).sum::<f64>() / tied.len() as f64;
+        tied.iter().for_each(|&position| scores[position] = shared);
+        rank += tied.len();
+    }
+    scores
+}
+
+/// Quantiles by linear interpolation: type 7 of Hyndman and Fan (1996). `values` is not empty.
+pub(crate) fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
+    let last = values.len() - 1;
+    let positions: Vec<f64> = probabilities.iter().map(|p| snapped(p * last as f64)).collect();
+    let mut ranks: Vec<usize> = positions.iter().flat_map(|p| [p.floor() as usize, p.ceil() as usize]).collect();
+    ranks.sort_unstable();
+    ranks.dedup();
+    let mut keys: Vec<i64> = values.iter().map(|&v| key(v)).collect();
+    select(&mut keys, 0, &ranks);
+    let at = |position: f64| value(keys[position as usize]);
+    positions.iter().map(|p| interpolate(at(p.floor()), at(p.ceil()), p.fract())).collect()
+}
+
+/// The nearest whole number if `x` is within rounding of it, as 0.07 × 100 is of 7; otherwise `x`.
+pub(crate) fn snapped(x: f64) -> f64 {
+    if (x - x.round()).abs() <= super::ROUNDING * x.abs() { x.round() } else { x }
+}
+
+fn interpolate(low: f64, high: f64, share: f64) -> f64 {
+    let gap = high - low;
+    if gap.is_finite() { low + share * gap } else { (1.0 - share) * low + share * high }
+}
+
+/// Puts the keys of the sorted `ranks` in their places. `keys` starts at rank `offset`.
+fn select(keys: &mut [i64], offset: usize, ranks: &[usize]) {
+    let (before, rest) = ranks.split_at(ranks.len() / 2);
+    let Some((&rank, after)) = rest.split_first() else { return };
+    let (below, _, above) = keys.select_nth_unstable(rank - offset);
+    if below.len().min(above.len()) > GRAIN {
+        rayon::join(|| select(below, offset, before), || select(above, rank + 1, after));
+    } else {
+        select(below, offset, before);
+        select(above, rank + 1, after);
+    }
+}
+
+/// The minimum, the quartiles and the maximum.
+pub(crate) fn five_numbers(values: &[f64]) -> [f64; 5] {
+    let (quartiles, (min, max)) = (quantiles(values, &[0.25, 0.5, 0.75]), extremes(values));
+    [min, quartiles[0], quartiles[1], quartiles[2], max]
+}
+
+pub(crate) fn median(values: &[f64]) -> f64 {
+    quantiles(values, &[0.5])[0]
+}
+
+/// The median, and the median absolute deviation scaled to a standard deviation.
+pub(crate) fn median_and_mad(values: &[f64]) -> (f64, f64) {
+    let centre = median(values);
+    let deviations: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
+    (centre, MAD_TO_SD * median(&deviations))
+}

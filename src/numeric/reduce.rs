@@ -1,0 +1,126 @@
+//! Work over rows, cut by size alone so that the result does not depend on the number of threads.
+
+use super::simd::vectorized;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Rows of light work that are worth a task of their own.
+pub(crate) const GRAIN: usize = 1 << 15;
+
+/// Halves `rows` until at most `grain` are left, runs `leaf` on each part, and merges pairwise.
+pub(crate) fn split_rows<T: Send>(
+    rows: Range<usize>,
+    grain: usize,
+    leaf: &(impl Fn(Range<usize>) -> T + Sync),
+    merge: &(impl Fn(T, T) -> T + Sync),
+) -> T {
+    if rows.len() <= grain.max(1) {
+        return leaf(rows);
+    }
+    let middle = rows.start + rows.len() / 2;
+    let (first, second) = rayon::join(
+        || split_rows(rows.start..middle, grain, leaf, merge),
+        || split_rows(middle..rows.end, grain, leaf, merge),
+    );
+    merge(first, second)
+}
+
+/// Consecutive parts of `rows`, each of `size` rows but the last.
+pub(crate) fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
+}
+
+/// A vector of `length` values, of which `fill` writes `grain` at a time.
+pub(crate) fn fill_rows(length: usize, grain: usize, fill: impl Fn(Range<usize>, &mut [f64]) + Sync) -> Vec<f64> {
+    let mut values = vec![0.0; length];
+    if length <= grain {
+        fill(0..length, &mut values);
+    } else {
+        let parts = values.par_chunks_mut(grain).enumerate();
+        parts.for_each(|(part, values)| fill(part * grain..part * grain + values.len(), values));
+    }
+    values
+}
+
+/// The sums of the `K` values of `term(a[i], b[i])`, each times `weights[i]` if there are weights.
+#[inline(always)]
+pub(crate) fn sums<const K: usize>(
+    a: &[f64],
+    b: &[f64],
+    weights: Option<&[f64]>,
+    term: impl Fn(f64, f64) -> [f64; K] + Sync,
+) -> [f64; K] {
+    let leaf = |rows: Range<usize>| {
+        vectorized(
+            #[inline(always)]
+            || {
+                let mut totals = [0.0; K];
+                let mut terms = [[0.0; RUN]; K];
+                for run in blocks(rows, RUN) {
+                    let length = run.len().min(RUN);
+                    let (a, b) = (&a[run.start..][..length], &b[run.start..][..length]);
+                    for i in 0..length {
+                        let values = term(a[i], b[i]);
+                        for k in 0..K {
+                            terms[k][i] = values[k];
+                        }
+                    }
+                    for (total, terms) in totals.iter_mut().zip(&mut terms) {
+                        if let Some(weights) = weights {
+                            terms.iter_mut().zip(&weights[run.clone()]).for_each(|(term, weight)| *term *= weight);
+                        }
+                        terms[length..].fill(0.0);
+                        *total += sum_run(terms);
+                    }
+                }
+                totals
+            },
+        )
+    };
+    split_rows(0..a.len(), GRAIN, &leaf, &|first, second| std::array::from_fn(|k| first[k] + second[k]))
+}
+
+/// Terms are computed a run at a time, in a plain loop that the compiler can vectorise.
+const RUN: usize = 256;
+
+#[inline(always)]
+fn sum_run(terms: &[f64; RUN]) -> f64 {
+    let mut lanes = [0.0; 16];
+    for terms in terms.as_chunks::<16>().0 {
+        for lane in 0..16 {
+            lanes[lane] += terms[lane];
+        }
+    }
+    let quarter = |lane: usize| (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]);
+    (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
+}
+
+/// The sum of `term(value)`.
+#[inline(always)]
+pub(crate) fn sum(values: &[f64], term: impl Fn(f64) -> f64 + Sync) -> f64 {
+    sums(
+        values,
+        values,
+        None,
+        #[inline(always)]
+        |value, _| [term(value)],
+    )[0]
+}
+
+/// The smallest and largest value, ignoring NaN; `(∞, -∞)` if there is none.
+pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
+    let widen = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
+    let leaf = |rows: Range<usize>| {
+        let (mut low, mut high) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+        let (chunks, rest) = values[rows].as_chunks::<8>();
+        for chunk in chunks {
+            for lane in 0..8 {
+                low[lane] = if chunk[lane] < low[lane] { chunk[lane] } else { low[lane] };
+                high[lane] = if chunk[lane] > high[lane] { chunk[lane] } else { high[lane] };
+            }
+        }
+        let candidates = low.into_iter().zip(high).chain(rest.iter().map(|&value| (value, value)));
+        candidates.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+    };
+    split_rows(0..values.len(), GRAIN, &leaf, &widen)
+}
