@@ -1,0 +1,271 @@
+//! Immutable, shared columns of numbers or labels.
+
+use nalgebra::DVector;
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+type Owner = Arc<dyn AsRef<[f64]> + Send + Sync>;
+
+/// Numbers that are cheap to clone and read as a slice. NaN means missing.
+#[derive(Clone)]
+pub struct Numeric {
+    owner: Owner,
+    range: Range<usize>,
+}
+
+impl Numeric {
+    /// Wraps any owner of `f64` values, such as an Arrow buffer or a memory map, without copying.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// let values: Arc<[f64]> = Arc::new([1.0, 2.0]);
+    /// let column = residua::data::Numeric::shared(values.clone());
+    /// assert_eq!(column.as_ptr(), values.as_ptr());
+    /// ```
+    pub fn shared(owner: impl AsRef<[f64]> + Send + Sync + 'static) -> Self {
+        Self { range: 0..owner.as_ref().len(), owner: Arc::new(owner) }
+    }
+
+    pub(crate) fn slice(&self, part: Range<usize>) -> Self {
+        Self { owner: self.owner.clone(), range: self.range.start + part.start..self.range.start + part.end }
+    }
+
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
+        let values: &[f64] = self;
+        rows.iter().map(|&row| values[row]).collect()
+    }
+}
+
+impl Deref for Numeric {
+    type Target = [f64];
+    fn deref(&self) -> &[f64] {
+        &(*self.owner).as_ref()[self.range.clone()]
+    }
+}
+
+/// Missing values are equal to each other.
+impl PartialEq for Numeric {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().zip(other.iter()).all(|(a, b)| a == b || (a.is_nan() && b.is_nan()))
+    }
+}
+
+impl fmt::Debug for Numeric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl From<Vec<f64>> for Numeric {
+    fn from(values: Vec<f64>) -> Self {
+        Self::shared(values)
+    }
+}
+
+impl From<&[f64]> for Numeric {
+    fn from(values: &[f64]) -> Self {
+        values.to_vec().into()
+    }
+}
+
+impl From<&Vec<f64>> for Numeric {
+    fn from(values: &Vec<f64>) -> Self {
+        values.clone().into()
+    }
+}
+
+impl<const N: usize> From<[f64; N]> for Numeric {
+    fn from(values: [f64; N]) -> Self {
+        Self::shared(values)
+    }
+}
+
+impl From<DVector<f64>> for Numeric {
+    fn from(values: DVector<f64>) -> Self {
+        Vec::from(values.data).into()
+    }
+}
+
+impl FromIterator<f64> for Numeric {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        Vec::from_iter(values).into()
+    }
+}
+
+/// Labels, stored as codes into a list of levels. Every level occurs in at least one row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Categorical {
+    levels: Arc<[String]>,
+    codes: Arc<[u32]>,
+}
+
+impl Categorical {
+    /// The code of a missing label.
+    pub(crate) const MISSING: u32 = u32::MAX;
+
+    /// Codes `labels`, of which `None` is missing. The levels are sorted by code point.
+    pub fn new<S: AsRef<str>>(labels: impl IntoIterator<Item = Option<S>>) -> Self {
+        let mut seen = HashMap::<String, u32>::new();
+        let mut code_of = |label: &str| match seen.get(label) {
+            Some(&code) => code,
+            None => {
+                let code = seen.len() as u32;
+                seen.insert(label.to_owned(), code);
+                code
+            }
+        };
+        let codes: Vec<u32> =
+            labels.into_iter().map(|label| label.map_or(Self::MISSING, |l| code_of(l.as_ref()))).collect();
+        let mut levels: Vec<(String, u32)> = seen.into_iter().collect();
+        levels.sort_unstable();
+        let mut sorted_code = vec![0; levels.len()];
+        for (position, (_, code)) in levels.iter().enumerate() {
+            sorted_code[*code as usize] = position as u32;
+        }
+        Self {
+            codes: recode(&codes, &sorted_code).collect(),
+            levels: levels.into_iter().map(|(level, _)| level).collect(),
+        }
+    }
+
+    /// Keeps the order of `levels`, less those that `codes` never uses.
+    pub(crate) fn from_codes(levels: &Arc<[String]>, codes: Arc<[u32]>) -> Self {
+        let counts = count(&codes, levels.len());
+        if !counts.contains(&0) {
+            return Self { levels: levels.clone(), codes };
+        }
+        let mut kept = Vec::new();
+        let mut new_code = vec![Self::MISSING; levels.len()];
+        for code in (0..levels.len()).filter(|&code| counts[code] > 0) {
+            new_code[code] = kept.len() as u32;
+            kept.push(levels[code].clone());
+        }
+        Self { levels: kept.into(), codes: recode(&codes, &new_code).collect() }
+    }
+
+    /// The distinct labels, in the order that linear models code them.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
+    /// The label at `position`, or `None` if it is missing or past the end.
+    pub fn label(&self, position: usize) -> Option<&str> {
+        self.levels.get(*self.codes.get(position)? as usize).map(String::as_str)
+    }
+
+    /// Each row's label, or `None` where it is missing.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = Option<&str>> {
+        (0..self.codes.len()).map(|position| self.label(position))
+    }
+
+    pub(crate) fn shared_levels(&self) -> &Arc<[String]> {
+        &self.levels
+    }
+
+    pub(crate) fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    /// The number of rows at each level.
+    pub(crate) fn counts(&self) -> Vec<usize> {
+        count(&self.codes, self.levels.len())
+    }
+
+    /// For each of this column's levels, its code among `levels`, or [`Self::MISSING`].
+    pub(crate) fn codes_among(&self, levels: &[String]) -> Vec<u32> {
+        let known: HashMap<&String, u32> = levels.iter().zip(0..).collect();
+        self.levels.iter().map(|level| known.get(level).copied().unwrap_or(Self::MISSING)).collect()
+    }
+}
+
+fn count(codes: &[u32], levels: usize) -> Vec<usize> {
+    let mut counts = vec![0; levels];
+    codes.iter().filter(|&&code| code != Categorical::MISSING).for_each(|&code| counts[code as usize] += 1);
+    counts
+}
+
+fn recode<'a>(codes: &'a [u32], new_code: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
+    codes.iter().map(|&code| new_code.get(code as usize).copied().unwrap_or(Categorical::MISSING))
+}
+
+/// One column of a [`Table`](super::Table).
+#[derive(Clone, Debug, PartialEq)]
+pub enum Column {
+    /// Numbers; NaN is missing.
+    Numeric(Numeric),
+    /// Labels.
+    Categorical(Categorical),
+}
+
+impl Column {
+    /// A numeric column.
+    pub fn numeric(values: impl Into<Numeric>) -> Self {
+        Self::Numeric(values.into())
+    }
+
+    /// A categorical column with no missing labels. [`Categorical::new`] takes missing ones.
+    pub fn categorical<S: AsRef<str>>(labels: impl IntoIterator<Item = S>) -> Self {
+        Self::Categorical(Categorical::new(labels.into_iter().map(Some)))
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numeric(values) => values.len(),
+            Self::Categorical(labels) => labels.codes.len(),
+        }
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The numbers, if the column is numeric.
+    pub fn as_numeric(&self) -> Option<&[f64]> {
+        match self {
+            Self::Numeric(values) => Some(values),
+            Self::Categorical(_) => None,
+        }
+    }
+
+    /// The labels, if the column is categorical.
+    pub fn as_categorical(&self) -> Option<&Categorical> {
+        match self {
+            Self::Numeric(_) => None,
+            Self::Categorical(labels) => Some(labels),
+        }
+    }
+
+    /// The positions of the missing values.
+    pub fn missing(&self) -> Vec<usize> {
+        match self {
+            Self::Numeric(values) => values.iter().enumerate().filter(|(_, v)| v.is_nan()).map(|(i, _)| i).collect(),
+            Self::Categorical(labels) => (0..self.len()).filter(|&i| labels.codes[i] == Categorical::MISSING).collect(),
+        }
+    }
+
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Numeric(values) => Self::Numeric(values.take(rows)),
+            Self::Categorical(labels) => Self::Categorical(Categorical::from_codes(
+                &labels.levels,
+                rows.iter().map(|&row| labels.codes[row]).collect(),
+            )),
+        }
+    }
+}
+
+impl<T: Into<Numeric>> From<T> for Column {
+    fn from(values: T) -> Self {
+        Self::numeric(values)
+    }
+}
+
+impl From<Categorical> for Column {
+    fn from(labels: Categorical) -> Self {
+        Self::Categorical(labels)
+    }
+}

@@ -1,0 +1,16 @@
+//! Tables, datasets and the ways to get data into them.
+
+mod column;
+#[cfg(feature = "csv")]
+mod csv;
+mod dataset;
+mod display;
+mod schema;
+mod table;
+
+#[cfg(feature = "csv")]
+pub use self::csv::{CsvOptions, DecimalMark};
+pub use column::{Categorical, Column, Numeric};
+pub use dataset::Dataset;
+pub use schema::Schema;
+pub use table::{Row, Table};
