@@ -1,0 +1,18 @@
+//! The one least-squares core. `docs/accuracy.md` explains the method.
+//!
+//! An [`Expansion`] turns a table into a [`Design`]. The solver shifts and scales blocks of its
+//! rows by a `Frame`, sums their cross-products, and eliminates. A [`Fit`] holds the result.
+
+mod chebyshev;
+mod design;
+mod elimination;
+mod expansion;
+mod fit;
+mod frame;
+mod products;
+mod solve;
+
+pub(crate) use design::Design;
+pub(crate) use expansion::Expansion;
+pub(crate) use fit::Fit;
+pub(crate) use solve::Solution;

@@ -1,0 +1,209 @@
+//! Choosing the precision that a problem needs, and solving it.
+
+use super::design::Design;
+use super::elimination::{Factor, Size, rounding_floor, sizes};
+use super::frame::Frame;
+use super::products;
+use crate::numeric::block::Block;
+use crate::numeric::double::{Double, Real};
+use crate::numeric::gram::task_rows;
+use crate::numeric::in_safe_range;
+use crate::numeric::reduce::{blocks, fill_rows};
+use crate::numeric::simd::{add_multiple, vectorized};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Mat, MatRef, Par};
+use std::ops::Range;
+
+/// Past this variance inflation, `f64` cross-products leave standard errors under 12 digits.
+const MOST_PLAIN_INFLATION: f64 = 1024.0;
+/// Past this inflation, or this ratio of explained to residual squares, `f64` results are refined.
+const MOST_UNREFINED_INFLATION: f64 = 64.0;
+const MOST_UNREFINED_CANCELLATION: f64 = 2048.0;
+
+/// A solved problem. Everything is in the terms of its frame.
+#[derive(Clone, Debug)]
+pub(crate) struct Solution {
+    pub(super) frame: Frame,
+    /// The cross-products, by which the training data is recognised.
+    products: Vec<f64>,
+    /// See [`Factor::inverse`].
+    pub(super) inverse: Vec<f64>,
+    /// See [`Factor::effects`].
+    pub effects: Vec<f64>,
+    pub(super) exact_coefficients: Vec<Double>,
+    pub(super) coefficients: Vec<f64>,
+    pub residual_squares: f64,
+    pub rank: usize,
+    pub inflation: f64,
+    /// Whether the residuals are within the rounding of the data.
+    pub is_perfect: bool,
+}
+
+impl Solution {
+    /// Regresses the design's last column on the others. `None` means that a value is not finite.
+    pub fn of(design: &Design<'_>) -> Option<Self> {
+        // Coefficients of raw powers cancel heavily, so polynomials need every digit.
+        if !design.is_polynomial() {
+            let frame = Frame::sampled(design);
+            let products = products::plain(design, &frame);
+            let sizes = sizes(&products, &frame);
+            if sizes.iter().all(|size| in_safe_range(size.norm * size.norm)) {
+                let factor = Factor::of(&products, &sizes);
+                if factor.rank + 1 == design.width() && factor.inflation <= MOST_PLAIN_INFLATION {
+                    return Some(Self::refined(design, frame, products, &sizes, factor));
+                }
+            }
+        }
+        let frame = Frame::surveyed(design);
+        if frame.axes.iter().any(|axis| !axis.shift.is_finite()) {
+            return None;
+        }
+        let products = products::exact(design, &frame);
+        let sizes = sizes(&products, &frame);
+        sizes.iter().all(|size| size.norm.is_finite()).then(|| {
+            let factor = Factor::of(&products, &sizes);
+            Self::refined(design, frame, products, &sizes, factor)
+        })
+    }
+
+    /// Corrects the coefficients against exact residuals where they have lost digits: the corrected
+    /// semi-normal equations of Björck (1987).
+    fn refined<T: Real>(
+        design: &Design<'_>,
+        frame: Frame,
+        products: Vec<T>,
+        sizes: &[Size],
+        factor: Factor<T>,
+    ) -> Self {
+        let terms = factor.coefficients.len();
+        let mut coefficients: Vec<Double> = factor.coefficients.iter().map(|b| b.widened()).collect();
+        let mut residual_squares = factor.residual_squares.rounded();
+        let parts = coefficients.iter().zip(sizes).map(|(b, size)| (b.high * size.norm).powi(2));
+        let cancelled = parts.sum::<f64>() + sizes[terms].norm.powi(2);
+        let spare_digits = f64::EPSILON / T::NOISE;
+        if factor.inflation > MOST_UNREFINED_INFLATION * spare_digits
+            || cancelled > MOST_UNREFINED_CANCELLATION * spare_digits * residual_squares
+        {
+            let products = products::with_residuals(design, &frame, &coefficients);
+            let gradient: Vec<T> = products[..terms].iter().map(|p| T::from(p.high) + T::from(p.low)).collect();
+            let (correction, explained) = factor.solve(&gradient);
+            coefficients.iter_mut().zip(correction).for_each(|(b, step)| *b = *b + step.widened());
+            residual_squares = (products[terms] - explained.widened()).high.max(0.0);
+        }
+        let rounded = |values: Vec<T>| values.into_iter().map(T::rounded).collect();
+        Self {
+            is_perfect: residual_squares.sqrt() <= rounding_floor(sizes, &coefficients, Double::NOISE),
+            frame,
+            products: rounded(products),
+            inverse: rounded(factor.inverse),
+            effects: rounded(factor.effects),
+            coefficients: coefficients.iter().map(|b| b.high).collect(),
+            exact_coefficients: coefficients,
+            residual_squares,
+            rank: factor.rank,
+            inflation: factor.inflation,
+        }
+    }
+
+    pub fn terms(&self) -> usize {
+        self.coefficients.len()
+    }
+
+    pub fn is_aliased(&self, term: usize) -> bool {
+        self.inverse[term * self.terms() + term] == 0.0
+    }
+
+    /// The squares that the terms from `first` on explain beyond those before them.
+    pub fn explained_from(&self, first: usize) -> f64 {
+        self.effects[first..].iter().map(|effect| effect * effect).sum()
+    }
+
+    /// The norm of the rounding errors in the target as it was given.
+    pub fn target_rounding(&self) -> f64 {
+        sizes(&self.products, &self.frame)[self.terms()].rounding
+    }
+
+    /// Converts a norm of weighted residuals from the frame to the user's units.
+    pub fn in_target_units(&self, norm: f64) -> f64 {
+        norm / self.frame.target().scale / self.frame.weight_scale.sqrt()
+    }
+
+    /// Whether `design` has the cross-products that were solved, and so the same rows in any order.
+    pub(super) fn solves(&self, design: &Design<'_>) -> bool {
+        let (width, again) = (design.width(), products::plain(design, &self.frame));
+        let norm = |j: usize| self.products[j * width + j].sqrt();
+        let same = |i: usize, j: usize| {
+            (again[j * width + i] - self.products[j * width + i]).abs() <= 1e-11 * norm(i) * norm(j)
+        };
+        (0..width).all(|j| (0..=j).all(|i| same(i, j)))
+    }
+
+    /// Runs `work` on each block of an unweighted design without a target, to fill one value a row.
+    fn map_blocks(&self, terms: &Design<'_>, grain: usize, work: impl Fn(&Block, &mut [f64]) + Sync) -> Vec<f64> {
+        fill_rows(terms.rows, grain, |rows, values| {
+            let mut block = Block::new(rows.len().min(Block::ROWS), self.terms());
+            for (rows, values) in blocks(rows, Block::ROWS).zip(values.chunks_mut(Block::ROWS)) {
+                block.set_rows(rows.len());
+                self.frame.fill(terms, rows, &mut block);
+                vectorized(
+                    #[inline(always)]
+                    || work(&block, values),
+                );
+            }
+        })
+    }
+
+    /// The fitted value of each row of `terms`, in the user's units.
+    pub fn predict(&self, terms: &Design<'_>) -> Vec<f64> {
+        self.map_blocks(
+            terms,
+            64 * Block::ROWS,
+            #[inline(always)]
+            |block, values| {
+                for (j, &coefficient) in self.coefficients.iter().enumerate() {
+                    add_multiple(values, coefficient, block.column(j));
+                }
+                let target = self.frame.target();
+                values.iter_mut().for_each(|value| *value = target.undo(*value));
+            },
+        )
+    }
+
+    /// `xᵀ(XᵀWX)⁻¹x` for each row `x` of `terms`. Times a training row's weight, it is its leverage.
+    pub fn unit_variances(&self, terms: &Design<'_>) -> Vec<f64> {
+        self.map_blocks(
+            terms,
+            task_rows(self.terms()),
+            #[inline(always)]
+            |block, values| {
+                let basis = self.rotate(block);
+                for j in 0..self.terms() {
+                    values.iter_mut().zip(basis.col_as_slice(j)).for_each(|(sum, q)| *sum += q * q);
+                }
+            },
+        )
+    }
+
+    /// Rows of `terms` in the basis where the training rows, times their root weights, are orthonormal.
+    pub fn orthonormal_rows(&self, terms: &Design<'_>, rows: Range<usize>) -> Mat<f64> {
+        let mut block = Block::new(rows.len(), self.terms());
+        self.frame.fill(terms, rows, &mut block);
+        self.rotate(&block)
+    }
+
+    fn rotate(&self, block: &Block) -> Mat<f64> {
+        let mut basis = Mat::zeros(block.matrix().nrows(), self.terms());
+        triangular::matmul(
+            &mut basis,
+            BlockStructure::Rectangular,
+            Accum::Replace,
+            block.matrix(),
+            BlockStructure::Rectangular,
+            MatRef::from_column_major_slice(&self.inverse, self.terms(), self.terms()),
+            BlockStructure::TriangularUpper,
+            self.frame.weight_scale.sqrt(),
+            Par::Seq,
+        );
+        basis
+    }
+}

@@ -1,0 +1,83 @@
+//! A fitted least-squares model.
+
+use super::basis::Basis;
+use crate::data::{Dataset, Schema, Table};
+use crate::error::{Error, Result};
+use crate::least_squares::Fit;
+use crate::numeric::{elementary::ln, reduce::sum};
+use crate::regressor::Model;
+
+/// What [`LinearRegression`](super::LinearRegression), [`PolynomialRegression`](super::PolynomialRegression)
+/// and [`BasisRegression`](super::BasisRegression) fit.
+///
+/// It keeps none of the training rows, so the methods that need residuals ask for them again.
+#[derive(Clone, Debug)]
+pub struct LinearModel {
+    pub(super) fit: Fit,
+    basis: Option<Basis>,
+    /// The sum of the logarithms of the positive weights, for the likelihood.
+    pub(super) log_weights: f64,
+}
+
+impl LinearModel {
+    pub(super) fn new(fit: Fit, basis: Option<Basis>, data: &Dataset) -> Self {
+        let log_weights = data.weights().map_or(0.0, |weights| {
+            sum(
+                weights,
+                #[inline(always)]
+                |w| if w > 0.0 { ln(w) } else { 0.0 },
+            )
+        });
+        Self { fit, basis, log_weights }
+    }
+
+    /// The intercept, or 0 if none was fitted.
+    pub fn intercept(&self) -> f64 {
+        if self.fit.expansion.intercept { self.fit.estimates[0] } else { 0.0 }
+    }
+
+    /// The coefficient of each term but the intercept. An aliased term's is 0.
+    pub fn coefficients(&self) -> &[f64] {
+        &self.fit.estimates[usize::from(self.fit.expansion.intercept)..]
+    }
+
+    /// The name of each of the [`coefficients`](Self::coefficients), such as `area`, `town=Pori` or `x^2`.
+    pub fn coefficient_names(&self) -> Vec<String> {
+        self.fit.expansion.term_names().split_off(usize::from(self.fit.expansion.intercept))
+    }
+
+    /// The columns that the model was fitted to.
+    pub fn schema(&self) -> &Schema {
+        self.basis.as_ref().map_or(&self.fit.expansion.schema, |basis| &basis.schema)
+    }
+
+    /// The table that the least-squares fit reads.
+    pub(super) fn inputs(&self, features: &Table) -> Result<Table> {
+        self.basis.as_ref().map_or_else(|| Ok(features.clone()), |basis| basis.evaluate(features))
+    }
+
+    /// `data` as the least-squares fit reads it, if it is the training data, which `what` needs.
+    pub(super) fn training_inputs(&self, what: &'static str, data: &Dataset) -> Result<Dataset> {
+        let data = data.with_features(self.inputs(data.features())?)?;
+        self.fit.check_training(what, &data)?;
+        Ok(data)
+    }
+}
+
+impl Model for LinearModel {
+    fn predict(&self, features: &Table) -> Result<Vec<f64>> {
+        self.fit.predict(&self.inputs(features)?)
+    }
+
+    fn predict_row(&self, row: &[f64]) -> Result<f64> {
+        self.schema().check_finite_row(row)?;
+        let predicted = match &self.basis {
+            Some(basis) => self.fit.predict_values(|function| basis.value(function, row)),
+            None => self.fit.predict_values(|column| row[column]),
+        };
+        if predicted.is_finite() {
+            return Ok(predicted);
+        }
+        self.inputs(&Table::from_rows([row])?).and(Err(Error::overflow("the prediction")))
+    }
+}

@@ -1,0 +1,149 @@
+//! The traits that every model stands behind.
+
+use crate::data::{Dataset, Table};
+use crate::error::{Result, same_length};
+use crate::metrics::Scorer;
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+/// Settings that can be fitted to data. Fitting borrows them, so one value serves many fits.
+///
+/// ```
+/// use residua::prelude::*;
+///
+/// #[derive(Debug)]
+/// struct Mean;
+/// #[derive(Debug)]
+/// struct Constant(f64);
+///
+/// impl Regressor for Mean {
+///     type Model = Constant;
+///     fn fit(&self, data: &Dataset) -> residua::Result<Constant> {
+///         Ok(Constant(residua::stats::mean(data.target())?))
+///     }
+/// }
+///
+/// impl Model for Constant {
+///     fn predict(&self, features: &Table) -> residua::Result<Vec<f64>> {
+///         Ok(vec![self.0; features.n_rows()])
+///     }
+/// }
+///
+/// let data = Dataset::from_xy([1.0, 2.0, 3.0], [2.0, 4.0, 9.0])?;
+/// assert!(Mean.fit(&data)?.score(&data)?.abs() < 1e-15);
+/// # Ok::<(), residua::Error>(())
+/// ```
+pub trait Regressor: Debug + Send + Sync {
+    /// What fitting gives.
+    type Model: Model;
+
+    /// Learns a model from `data`.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the data holds something that the model cannot use.
+    fn fit(&self, data: &Dataset) -> Result<Self::Model>;
+
+    /// Hides the type, so that different regressors fit in one list.
+    fn boxed(self) -> AnyRegressor
+    where
+        Self: Sized + 'static,
+    {
+        AnyRegressor(Arc::new(self))
+    }
+}
+
+impl<R: Regressor + ?Sized> Regressor for &R {
+    type Model = R::Model;
+
+    fn fit(&self, data: &Dataset) -> Result<R::Model> {
+        (**self).fit(data)
+    }
+}
+
+/// A fitted model.
+pub trait Model: Any + Debug + Send + Sync {
+    /// One prediction for each row. Built-in models find their columns by name and ignore others.
+    ///
+    /// # Errors
+    /// If a column is absent, or holds something that the model cannot use.
+    fn predict(&self, features: &Table) -> Result<Vec<f64>>;
+
+    /// The prediction for one row of numbers, in the order of the training columns.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict), and if the model has categorical columns.
+    fn predict_row(&self, row: &[f64]) -> Result<f64> {
+        let predicted = self.predict(&Table::from_rows([row])?)?;
+        same_length("predicted", predicted.len(), 1)?;
+        Ok(predicted[0])
+    }
+
+    /// The [R²](crate::metrics::r2) of the predictions for `data`, with its weights.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict), and if the target is constant.
+    fn score(&self, data: &Dataset) -> Result<f64> {
+        let predicted = self.predict(data.features())?;
+        Scorer::with(data.target(), &predicted, data.weights())?.r2().map_err(|error| data.features().locate(error))
+    }
+}
+
+trait FitAny: Debug + Send + Sync {
+    fn fit_any(&self, data: &Dataset) -> Result<AnyModel>;
+}
+
+impl<R: Regressor> FitAny for R {
+    fn fit_any(&self, data: &Dataset) -> Result<AnyModel> {
+        self.fit(data).map(AnyModel::new)
+    }
+}
+
+/// Any regressor, from [`Regressor::boxed`]. It is cheap to clone.
+#[derive(Clone)]
+pub struct AnyRegressor(Arc<dyn FitAny>);
+
+impl Debug for AnyRegressor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Regressor for AnyRegressor {
+    type Model = AnyModel;
+
+    fn fit(&self, data: &Dataset) -> Result<AnyModel> {
+        self.0.fit_any(data)
+    }
+
+    fn boxed(self) -> Self {
+        self
+    }
+}
+
+/// Any fitted model. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct AnyModel(Arc<dyn Model>);
+
+impl AnyModel {
+    /// Hides the type of `model`.
+    pub fn new(model: impl Model) -> Self {
+        let hidden = (&model as &dyn Any).downcast_ref::<Self>().cloned();
+        hidden.unwrap_or_else(|| Self(Arc::new(model)))
+    }
+
+    /// The model inside, if it is an `M`.
+    pub fn downcast_ref<M: Model>(&self) -> Option<&M> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+}
+
+impl Model for AnyModel {
+    fn predict(&self, features: &Table) -> Result<Vec<f64>> {
+        self.0.predict(features)
+    }
+
+    fn predict_row(&self, row: &[f64]) -> Result<f64> {
+        self.0.predict_row(row)
+    }
+}

@@ -1,0 +1,5 @@
+//! Statistical tests.
+
+mod result;
+
+pub use result::{DegreesOfFreedom, PValueKind, TestResult};

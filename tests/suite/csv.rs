@@ -1,0 +1,110 @@
+//! CSV files as people save them.
+
+use crate::support::*;
+use residua::data::{CsvOptions, DecimalMark};
+use residua::prelude::*;
+
+fn read(file: impl AsRef<[u8]>) -> residua::Result<Table> {
+    CsvOptions::new().read(file.as_ref())
+}
+
+#[test]
+fn saved_forms_give_the_same_table() {
+    let want = Table::from_columns([
+        ("size", Column::numeric([1234.5, f64::NAN, -0.25])),
+        ("town", Column::categorical(["Åbo", "NA", "None"])),
+    ])
+    .unwrap();
+    let clean = "size,town\n1234.5,Åbo\n,NA\n-0.25,None\n";
+    let forms = [
+        clean.to_owned(),
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace(',', "\t"),
+        clean.replace(',', " | "),
+        clean.replace(',', ";").replace('.', ","),
+        clean.replace(',', ";").replace("1234.5", "1.234,5").replace("-0.25", "−0,25"),
+        clean.replace("1234.5", "\"1,234.5\"").replace(",NA", "#N/A,NA"),
+        clean.replace(",Åbo", ", \"Åbo\""),
+        clean.replace('\n', ",,\n"),
+        clean.replace('\n', "\n\n,\n"),
+        format!("\u{feff}{}", clean.trim_end()),
+        format!("Houses sold\n\n{clean}"),
+        format!("Houses sold,\n,\n{clean}"),
+        ",size,town\n0,1234.5,Åbo\n1,nan,NA\n2,-0.25,None\n".to_owned(),
+    ];
+    for form in forms {
+        assert_eq!(read(&form).unwrap(), want, "{form}");
+    }
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read(utf16).unwrap(), want);
+    let latin: Vec<u8> = clean.chars().map(|c| c as u8).collect();
+    fails(read(&latin), &["line 2", "CsvOptions::encoding"]);
+    assert_eq!(CsvOptions::new().encoding("windows-1252").read(&latin[..]).unwrap(), want);
+}
+
+#[test]
+fn c1_ragged_rows() {
+    fails(read("x,y\n1,10,\n2,20,\n"), &["line 2", "3 fields", "has 2"]);
+    fails(read("x,y\r\n1,10\r\n\r\n2"), &["line 4", "1 field", "has 2"]);
+    fails(read("x,y\n1,\"a\n2,b\n"), &["line 2", "quote"]);
+}
+
+#[test]
+fn c2_markers_apply_to_text_only_on_request() {
+    let file = "region,x\nNA,1\nEU,-999\nNone,3\n";
+    assert_eq!(read(file).unwrap().categorical("region").unwrap().levels(), ["EU", "NA", "None"]);
+    let table = CsvOptions::new().missing(["NA", "-999"]).read(file.as_bytes()).unwrap();
+    assert_eq!(table.drop_incomplete().source_rows(), [2]);
+}
+
+#[test]
+fn c3_what_the_float_parser_accepts() {
+    assert_eq!(read("x\n 1.5\nnan\n").unwrap(), Table::from_columns([("x", [1.5, f64::NAN])]).unwrap());
+    for cell in ["inf", "-Infinity", "1e999"] {
+        fails(read(format!("x,y\n1,2\n3,{cell}\n")), &["line 3", "`y`", "infinite"]);
+    }
+}
+
+#[test]
+fn c4_one_bad_cell() {
+    let file = "x\n900\n\"1,250\"\n";
+    fails(read(file), &["line 3", "`1,250`", "decimal_mark"]);
+    let table = CsvOptions::new().decimal_mark(DecimalMark::Point).read(file.as_bytes()).unwrap();
+    assert_eq!(table.numeric("x").unwrap(), [900.0, 1250.0]);
+    fails(read("x\n1\n2O\n3\n"), &["line 3", "`2O`", "CsvOptions::categorical"]);
+    fails(read("x\n$5\n$7\n"), &["line 2", "`$5`"]);
+    fails(read("x;y\n1.250;3\n"), &["line 2", "1.25 or 1250"]);
+}
+
+#[test]
+fn c5_repeated_header_and_blank_line_in_one_column() {
+    fails(read("x,x\n1,2\n"), &["two columns", "`x`"]);
+    for file in ["x\n1\n\n3\n", "x\r\n1\r\n\r\n3\r\n\r\n"] {
+        assert_eq!(read(file).unwrap(), Table::from_columns([("x", [1.0, f64::NAN, 3.0])]).unwrap());
+    }
+}
+
+#[test]
+fn a_missing_header_costs_no_row() {
+    fails(read("1.5,a\n2.5,b\n"), &["line 1", "header(false)"]);
+    assert_eq!(
+        CsvOptions::new().header(false).read(&b"1.5,a\n2.5,b\n"[..]).unwrap().numeric("x0").unwrap(),
+        [1.5, 2.5]
+    );
+    assert_eq!(CsvOptions::new().header_line(2).read(&b"a,b\n2019,2020\n1,2\n"[..]).unwrap().names(), ["2019", "2020"]);
+    fails(read(""), &["empty"]);
+    fails(Table::from_csv("no/such.csv"), &["no/such.csv"]);
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn any_text_gives_a_table_or_a_line(file in "[a1.,;\"\n\r é\u{feff}-]{0,24}") {
+        match read(&file) {
+            Ok(table) => assert!(table.n_rows() < file.len()),
+            Err(error) => assert!(matches!(error, residua::Error::Csv { .. } | residua::Error::DuplicateColumn { .. })),
+        }
+    }
+}
