@@ -1,0 +1,93 @@
+"""Each workload as its Python peers run it. A peer takes (x, y) and returns the call to time."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import polars as pl
+import statsmodels.api as sm
+from numpy.typing import NDArray
+from sklearn import linear_model, metrics
+
+Array = NDArray[np.float64]
+Call = Callable[[], float]
+Peer = Callable[[Array, Array], Call]
+
+
+def timed(call: Callable[[Array, Array], float]) -> Peer:
+    return lambda x, y: lambda: call(x, y)
+
+
+def with_ones(x: Array) -> Array:
+    return np.array(np.column_stack([np.ones(len(x)), x]), order="F" if x.flags.f_contiguous else "C")
+
+
+def normal_equations(x: Array, y: Array) -> Call:
+    """The column of ones is added before the clock starts, and nothing is checked."""
+    design = with_ones(x)
+    return lambda: np.linalg.solve(design.T @ design, design.T @ y)[1]
+
+
+def weighted_normal_equations(x: Array, y: Array) -> Call:
+    design, weights = with_ones(x), 1 + np.abs(y)
+
+    def call() -> float:
+        weighted = design.T * weights
+        return np.linalg.solve(weighted @ design, weighted @ y)[1]
+
+    return call
+
+
+def first_coefficient(make: Callable[[], Any]) -> Peer:
+    return timed(lambda x, y: make().fit(x, y).coef_[0])
+
+
+def linear_prediction(x: Array, y: Array) -> Call:
+    model = linear_model.LinearRegression().fit(x, y)
+    return lambda: (x @ model.coef_ + model.intercept_)[0]
+
+
+def statsmodels_hc3(x: Array, y: Array) -> Call:
+    design = with_ones(x)
+    return lambda: sm.OLS(y, design).fit(cov_type="HC3").cov_params()[1, 1]
+
+
+def scikit_learn_metrics(x: Array, y: Array) -> float:
+    scores = metrics.mean_absolute_error, metrics.r2_score, metrics.root_mean_squared_log_error
+    return sum(score(y, x[:, 0]) for score in scores)
+
+
+def polars_metrics(x: Array, y: Array) -> Call:
+    frame = pl.DataFrame({"actual": y, "predicted": x[:, 0]}).lazy()
+    actual, predicted = pl.col("actual"), pl.col("predicted")
+    query = frame.select(
+        mae=(actual - predicted).abs().mean(),
+        r2=1 - (actual - predicted).pow(2).mean() / actual.var(ddof=0),
+        rmsle=(actual.log1p() - predicted.log1p()).pow(2).mean().sqrt(),
+    )
+    return lambda: sum(query.collect().row(0))
+
+
+LEAST_SQUARES: dict[str, Peer] = {
+    "NumPy normal equations": normal_equations,
+    "scikit-learn": first_coefficient(linear_model.LinearRegression),
+}
+if find_spec("sklearnex"):
+    from sklearnex import linear_model as onedal
+
+    LEAST_SQUARES["oneDAL"] = first_coefficient(onedal.LinearRegression)
+
+PEERS: dict[str, dict[str, Peer]] = {
+    "ols-small": LEAST_SQUARES,
+    "ols-medium": LEAST_SQUARES,
+    "ols-tall": LEAST_SQUARES,
+    "ols-wide": LEAST_SQUARES,
+    # Normal equations lose half their digits here, so they are no peer.
+    "ols-collinear": {"scikit-learn": LEAST_SQUARES["scikit-learn"]},
+    "ols-weighted": {"NumPy normal equations": weighted_normal_equations},
+    "ols-predict": {"NumPy": linear_prediction},
+    "ols-hc3": {"statsmodels": statsmodels_hc3},
+    "polyfit": {"NumPy": timed(lambda x, y: np.polyfit(x[:, 0], y, 8)[-2])},
+    "metrics": {"scikit-learn": timed(scikit_learn_metrics), "Polars": polars_metrics},
+}

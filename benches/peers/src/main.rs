@@ -1,0 +1,60 @@
+//! `peers` lists the workloads. `peers NAME` times one, and `peers NAME FILE` writes its input.
+
+#[path = "../../workloads/mod.rs"]
+mod workloads;
+
+use linfa::traits::Fit;
+use ndarray::{Array1, Array2};
+use residua::{Dataset, Error, Result};
+use std::io::Write;
+use std::time::{Duration, Instant};
+use workloads::{Call, WORKLOADS};
+
+/// Prints the median seconds of a call, over a second's worth of calls, and its result.
+fn time(name: &str, call: &Call) -> Result<()> {
+    let start = Instant::now();
+    let result = call()?;
+    let mut times = vec![start.elapsed()];
+    while start.elapsed() < Duration::from_secs(1) {
+        let start = Instant::now();
+        std::hint::black_box(call()?);
+        times.push(start.elapsed());
+    }
+    times.sort();
+    println!("{name} {:e} {result:e}", times[(times.len() - 1) / 2].as_secs_f64());
+    Ok(())
+}
+
+fn linfa_least_squares(data: &Dataset) -> Result<Call> {
+    let matrix = data.features().to_matrix()?;
+    let records = Array2::from_shape_fn(matrix.shape(), |index| matrix[index]);
+    let data = linfa::Dataset::new(records, Array1::from(data.target().to_vec()));
+    Ok(Box::new(move || Ok(linfa_linear::LinearRegression::new().fit(&data).map_err(Error::other)?.params()[0])))
+}
+
+/// Writes the row count, then each feature and the target, all as little-endian `f64`.
+fn export(data: &Dataset, path: &str) -> Result<()> {
+    let mut file = std::io::BufWriter::new(std::fs::File::create(path).map_err(Error::other)?);
+    for value in [data.n_rows() as f64].iter().chain(&data.features().to_matrix()?).chain(data.target()) {
+        file.write_all(&value.to_le_bytes()).map_err(Error::other)?;
+    }
+    file.flush().map_err(Error::other)
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some(name) = arguments.first() else {
+        WORKLOADS.iter().for_each(|workload| println!("{}", workload.name));
+        return Ok(());
+    };
+    let workload = WORKLOADS.iter().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
+    let data = (workload.input)()?;
+    if let Some(path) = arguments.get(1) {
+        return export(&data, path);
+    }
+    time("residua", &(workload.prepare)(data.clone())?)?;
+    if ["ols-small", "ols-medium", "ols-tall"].contains(&workload.name) {
+        time("linfa", &linfa_least_squares(&data)?)?;
+    }
+    Ok(())
+}

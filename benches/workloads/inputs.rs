@@ -1,0 +1,58 @@
+//! Seeded inputs for the benchmarks.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use residua::nalgebra::{DMatrix, DVector};
+use residua::{Dataset, Result, Table};
+
+struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    fn new() -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(1))
+    }
+
+    fn normal(&mut self) -> f64 {
+        self.0.sample(StandardNormal)
+    }
+
+    fn offset(&mut self) -> f64 {
+        self.0.random_range(-3.0..3.0)
+    }
+}
+
+/// Features that share a per-row factor and have offsets; every second one has an effect.
+pub fn linear(rows: usize, width: usize) -> Result<Dataset> {
+    correlated(rows, width, 0.5)
+}
+
+/// The same with variance inflation factors near a million.
+pub fn collinear(rows: usize, width: usize) -> Result<Dataset> {
+    correlated(rows, width, 1000.0)
+}
+
+fn correlated(rows: usize, width: usize, sharing: f64) -> Result<Dataset> {
+    let mut random = Random::new();
+    let shared = DVector::from_fn(rows, |_, _| sharing * random.normal());
+    let offsets = DVector::from_fn(width, |_, _| random.offset());
+    let features = DMatrix::from_fn(rows, width, |i, j| random.normal() + shared[i] + offsets[j]);
+    let coefficients = DVector::from_fn(width, |j, _| if j % 2 == 0 { random.normal() } else { 0.0 });
+    let target = (&features * coefficients).map(|mean| mean + random.normal());
+    Dataset::new(Table::from_matrix(features), target)
+}
+
+/// A noisy sine.
+pub fn curve(rows: usize) -> Result<Dataset> {
+    let mut random = Random::new();
+    let x = DVector::from_fn(rows, |_, _| random.offset());
+    let y = x.map(|x| x.sin() + 0.1 * random.normal());
+    Dataset::from_xy(x, y)
+}
+
+/// A log-normal target, with a noisy prediction of it as the feature.
+pub fn positive_pairs(rows: usize) -> Result<Dataset> {
+    let mut random = Random::new();
+    let actual = DVector::from_fn(rows, |_, _| random.normal().exp());
+    Dataset::from_xy(actual.map(|y| y * (0.2 * random.normal()).exp()), actual)
+}
