@@ -46,6 +46,7 @@ impl Chebyshev {
     }
 
     /// `Σ coefficients[k] · P_k(x)`, by Clenshaw's recurrence.
+    #[inline(always)]
     pub fn evaluate(&self, coefficients: &[f64], x: f64) -> f64 {
         let t = self.mapped(x);
         let (next, after) =

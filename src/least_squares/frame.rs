@@ -26,7 +26,7 @@ impl Axis {
 
     #[inline(always)]
     pub fn undo(self, value: f64) -> f64 {
-        (value + self.shift) / self.scale
+        (value + self.shift) * self.scale.recip()
     }
 }
 

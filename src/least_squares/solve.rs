@@ -1,6 +1,6 @@
 //! Choosing the precision that a problem needs, and solving it.
 
-use super::design::Design;
+use super::design::{Design, Term};
 use super::elimination::{Factor, Size, rounding_floor, sizes};
 use super::frame::Frame;
 use super::products;
@@ -9,7 +9,7 @@ use crate::numeric::double::{Double, Real};
 use crate::numeric::gram::task_rows;
 use crate::numeric::in_safe_range;
 use crate::numeric::reduce::{blocks, fill_rows};
-use crate::numeric::simd::{add_multiple, vectorized};
+use crate::numeric::simd::vectorized;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatRef, Par};
 use std::ops::Range;
@@ -138,60 +138,57 @@ impl Solution {
         (0..width).all(|j| (0..=j).all(|i| same(i, j)))
     }
 
-    /// Runs `work` on each block of an unweighted design without a target, to fill one value a row.
-    fn map_blocks(&self, terms: &Design<'_>, grain: usize, work: impl Fn(&Block, &mut [f64]) + Sync) -> Vec<f64> {
-        fill_rows(terms.rows, grain, |rows, values| {
-            let mut block = Block::new(rows.len().min(Block::ROWS), self.terms());
-            for (rows, values) in blocks(rows, Block::ROWS).zip(values.chunks_mut(Block::ROWS)) {
-                block.set_rows(rows.len());
-                self.frame.fill(terms, rows, &mut block);
-                vectorized(
-                    #[inline(always)]
-                    || work(&block, values),
-                );
-            }
+    /// The fitted value of each row of `terms`, in the user's units.
+    pub fn predict(&self, terms: &Design<'_>) -> Vec<f64> {
+        fill_rows(terms.rows, 1 << 14, |rows, fitted| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    self.add_terms(terms, rows, fitted);
+                    let target = self.frame.target();
+                    fitted.iter_mut().for_each(|value| *value = target.undo(*value));
+                },
+            );
         })
     }
 
-    /// The fitted value of each row of `terms`, in the user's units.
-    pub fn predict(&self, terms: &Design<'_>) -> Vec<f64> {
-        self.map_blocks(
-            terms,
-            64 * Block::ROWS,
-            #[inline(always)]
-            |block, values| {
-                for (j, &coefficient) in self.coefficients.iter().enumerate() {
-                    add_multiple(values, coefficient, block.column(j));
+    /// Reads each column where it lies: a copy into a block would take longer than the arithmetic.
+    #[inline(always)]
+    fn add_terms(&self, terms: &Design<'_>, rows: Range<usize>, sums: &mut [f64]) {
+        for (j, ((term, &axis), &b)) in terms.columns.iter().zip(&self.frame.axes).zip(&self.coefficients).enumerate() {
+            match *term {
+                Term::Constant => sums.iter_mut().for_each(|sum| *sum += b),
+                Term::Values(values) => {
+                    sums.iter_mut().zip(&values[rows.clone()]).for_each(|(sum, &x)| *sum += b * axis.apply(x));
                 }
-                let target = self.frame.target();
-                values.iter_mut().for_each(|value| *value = target.undo(*value));
-            },
-        )
+                Term::Level { codes, code } => {
+                    sums.iter_mut().zip(&codes[rows.clone()]).for_each(|(sum, &other)| *sum += if other == code { b } else { 0.0 });
+                }
+                // The term of the highest order evaluates them all, the constant included.
+                Term::Polynomial { x, basis, order } if order + 1 == basis.terms() => {
+                    sums.iter_mut().zip(&x[rows.clone()]).for_each(|(sum, &x)| *sum = basis.evaluate(&self.coefficients[..=j], x));
+                }
+                Term::Polynomial { .. } => {}
+            }
+        }
     }
 
     /// `xᵀ(XᵀWX)⁻¹x` for each row `x` of `terms`. Times a training row's weight, it is its leverage.
     pub fn unit_variances(&self, terms: &Design<'_>) -> Vec<f64> {
-        self.map_blocks(
-            terms,
-            task_rows(self.terms()),
-            #[inline(always)]
-            |block, values| {
-                let basis = self.rotate(block);
+        fill_rows(terms.rows, task_rows(self.terms()), |rows, variances| {
+            for (rows, variances) in blocks(rows, Block::ROWS).zip(variances.chunks_mut(Block::ROWS)) {
+                let basis = self.orthonormal_rows(terms, rows);
                 for j in 0..self.terms() {
-                    values.iter_mut().zip(basis.col_as_slice(j)).for_each(|(sum, q)| *sum += q * q);
+                    variances.iter_mut().zip(basis.col_as_slice(j)).for_each(|(sum, q)| *sum += q * q);
                 }
-            },
-        )
+            }
+        })
     }
 
     /// Rows of `terms` in the basis where the training rows, times their root weights, are orthonormal.
     pub fn orthonormal_rows(&self, terms: &Design<'_>, rows: Range<usize>) -> Mat<f64> {
         let mut block = Block::new(rows.len(), self.terms());
         self.frame.fill(terms, rows, &mut block);
-        self.rotate(&block)
-    }
-
-    fn rotate(&self, block: &Block) -> Mat<f64> {
         let mut basis = Mat::zeros(block.matrix().nrows(), self.terms());
         triangular::matmul(
             &mut basis,

@@ -15,7 +15,7 @@ pub(crate) struct Block {
 
 impl Block {
     /// Rows that stay in cache. It is no power of two, lest all columns compete for one cache set.
-    pub const ROWS: usize = 248;
+    pub const ROWS: usize = 504;
 
     pub fn new(rows: usize, width: usize) -> Self {
         let buffer = vec![0.0; rows.next_multiple_of(LANES) * width + LANES];

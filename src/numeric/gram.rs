@@ -16,11 +16,10 @@ const WIDE: usize = 64;
 ///
 /// `A` is never held whole: `fill` writes the given rows of it into a block.
 pub(crate) fn products(rows: usize, width: usize, fill: impl Fn(Range<usize>, &mut Block) + Sync) -> Vec<f64> {
-    let block_rows = if width < WIDE { Block::ROWS } else { 2 * Block::ROWS };
     let leaf = |rows: Range<usize>| {
         let mut sums = vec![0.0; width * width];
-        let mut block = Block::new(rows.len().min(block_rows), width);
-        for rows in blocks(rows, block_rows) {
+        let mut block = Block::new(rows.len().min(Block::ROWS), width);
+        for rows in blocks(rows, Block::ROWS) {
             block.set_rows(rows.len());
             fill(rows, &mut block);
             add_products(&block, &mut sums);
@@ -37,7 +36,7 @@ pub(crate) fn symmetric(upper: &[f64], width: usize) -> DMatrix<f64> {
 
 /// Rows for one task: enough work to pay for a thread, and to outweigh merging its sums.
 pub(crate) fn task_rows(width: usize) -> usize {
-    ((1 << 22) / (width * width).max(128)).max(16 * Block::ROWS)
+    ((1 << 22) / (width * width).max(128)).max(32 * width).max(2048)
 }
 
 pub(crate) fn add_all<T: Real>(mut sums: Vec<T>, more: Vec<T>) -> Vec<T> {
