@@ -1,6 +1,7 @@
 //! The traits that every model stands behind.
 
 use crate::data::{Dataset, Table};
+use crate::diagnostics::{Diagnostics, Evidence, ResidualSource};
 use crate::error::{Result, same_length};
 use crate::metrics::Scorer;
 use std::any::Any;
@@ -87,6 +88,24 @@ pub trait Model: Any + Debug + Send + Sync {
         let predicted = self.predict(data.features())?;
         Scorer::with(data.target(), &predicted, data.weights())?.r2().map_err(|error| data.features().locate(error))
     }
+
+    /// What the model can tell of its errors on `data`: by default, its predictions.
+    ///
+    /// Override this to give more honest predictions for training rows, and forward it in a wrapper.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
+    fn evidence(&self, data: &Dataset) -> Result<Evidence> {
+        Evidence::new(data, self.predict(data.features())?, ResidualSource::Supplied)
+    }
+
+    /// Whether to trust the model on `data`, what is wrong with it, and what to do.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict), and if there are no rows.
+    fn diagnostics(&self, data: &Dataset) -> Result<Diagnostics> {
+        Diagnostics::from_evidence(self.evidence(data)?)
+    }
 }
 
 trait FitAny: Debug + Send + Sync {
@@ -145,5 +164,9 @@ impl Model for AnyModel {
 
     fn predict_row(&self, row: &[f64]) -> Result<f64> {
         self.0.predict_row(row)
+    }
+
+    fn evidence(&self, data: &Dataset) -> Result<Evidence> {
+        self.0.evidence(data)
     }
 }

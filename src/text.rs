@@ -60,6 +60,11 @@ pub(crate) fn names<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     list(names.into_iter().map(|name| format!("`{name}`")), 8)
 }
 
+/// "row 3", or "rows 3, 5 and 8".
+pub(crate) fn rows(rows: &[usize]) -> String {
+    format!("{} {}", if rows.len() == 1 { "row" } else { "rows" }, list(rows, 6))
+}
+
 /// Shows control characters as escapes, so that a label cannot break a table or steer a terminal.
 fn inert(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()

@@ -88,24 +88,35 @@ impl Dataset {
         self.features.n_rows()
     }
 
+    pub(crate) fn shared_target(&self) -> &Numeric {
+        &self.target
+    }
+
+    pub(crate) fn shared_weights(&self) -> Option<&Numeric> {
+        self.weights.as_ref()
+    }
+
     /// The number of rows whose weight is not 0.
     pub(crate) fn n_counted_rows(&self) -> usize {
         self.weights().map_or(self.n_rows(), |weights| weights.iter().filter(|&&weight| weight > 0.0).count())
     }
 
-    /// The rows whose weight is not 0.
-    pub(crate) fn counted(&self) -> Self {
-        match self.weights() {
-            Some(weights) if weights.contains(&0.0) => {
-                self.gather(&(0..weights.len()).filter(|&row| weights[row] > 0.0).collect::<Vec<_>>())
-            }
-            _ => self.clone(),
-        }
+    /// The positions of the rows whose weight is not 0, in source order, or `None` if that is every row as it stands.
+    pub(crate) fn counted_positions(&self) -> Option<Vec<usize>> {
+        let order = self.features.source_order();
+        let Some(weights) = self.weights().filter(|weights| weights.contains(&0.0)) else { return order };
+        Some(
+            order
+                .unwrap_or_else(|| (0..weights.len()).collect())
+                .into_iter()
+                .filter(|&row| weights[row] > 0.0)
+                .collect(),
+        )
     }
 
-    /// The same rows, as they were ordered in the source.
-    pub(crate) fn in_source_order(&self) -> Self {
-        self.features.source_order().map_or_else(|| self.clone(), |positions| self.gather(&positions))
+    /// The rows whose weight is not 0, in source order.
+    pub(crate) fn counted(&self) -> Self {
+        self.counted_positions().map_or_else(|| self.clone(), |positions| self.gather(&positions))
     }
 
     /// The target minus `predicted`, each times the root of its weight.

@@ -47,8 +47,8 @@ impl fmt::Display for Table {
 
 impl fmt::Display for Dataset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let target = Column::numeric(self.target());
-        let weights = self.weights().map(Column::numeric);
+        let target = Column::numeric(self.shared_target().clone());
+        let weights = self.shared_weights().cloned().map(Column::numeric);
         let mut columns: Vec<_> = self.features().iter().chain([(self.target_name(), &target)]).collect();
         columns.extend(weights.as_ref().map(|weights| ("(weight)", weights)));
         write_rows(f, self.features(), &columns)?;

@@ -92,6 +92,14 @@ impl Schema {
         Ok(found)
     }
 
+    /// `table` cut down to this schema's columns, under this schema's names.
+    pub(crate) fn narrow(&self, table: &Table) -> Result<Table> {
+        if Arc::ptr_eq(&self.0, &table.schema().0) {
+            return Ok(table.clone());
+        }
+        table.with_same_rows(self.names().iter().cloned().zip(self.find_in(table)?.into_iter().cloned()))
+    }
+
     /// Checks that `row` can stand for one row of this schema, apart from its values.
     pub(crate) fn check_row(&self, row: &[f64]) -> Result<()> {
         if !self.is_numeric() {

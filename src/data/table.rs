@@ -2,9 +2,8 @@
 
 use super::{Categorical, Column, Dataset, Numeric, Schema};
 use crate::error::{Error, Result, all_finite, same_length};
-use crate::numeric::reduce::GRAIN;
+use crate::numeric::reduce::map_each;
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Named, immutable columns of numbers or labels.
@@ -249,12 +248,7 @@ impl Table {
 
     /// [`take`](Self::take) for positions that are known to exist.
     pub(crate) fn gather(&self, positions: &[usize]) -> Self {
-        let take = |column: &Column| column.take(positions);
-        let columns: Vec<Column> = if positions.len() * self.n_columns() > GRAIN {
-            self.columns.par_iter().map(take).collect()
-        } else {
-            self.columns.iter().map(take).collect()
-        };
+        let columns = map_each(&self.columns, positions.len(), |column| column.take(positions));
         let schema = if self.schema.is_numeric() {
             self.schema.clone()
         } else {

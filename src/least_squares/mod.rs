@@ -4,6 +4,7 @@
 //! rows by a `Frame`, sums their cross-products, and eliminates. A [`Fit`] holds the result.
 
 mod chebyshev;
+mod conditioning;
 mod design;
 mod elimination;
 mod expansion;
@@ -12,7 +13,7 @@ mod frame;
 mod products;
 mod solve;
 
-pub(crate) use design::Design;
+pub(crate) use design::{Design, Term};
 pub(crate) use expansion::Expansion;
 pub(crate) use fit::Fit;
 pub(crate) use solve::Solution;

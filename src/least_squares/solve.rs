@@ -25,7 +25,7 @@ const MOST_UNREFINED_CANCELLATION: f64 = 2048.0;
 pub(crate) struct Solution {
     pub(super) frame: Frame,
     /// The cross-products, by which the training data is recognised.
-    products: Vec<f64>,
+    pub(super) products: Vec<f64>,
     /// See [`Factor::inverse`].
     pub(super) inverse: Vec<f64>,
     /// See [`Factor::effects`].
@@ -43,17 +43,33 @@ impl Solution {
     /// Regresses the design's last column on the others. `None` means that a value is not finite.
     pub fn of(design: &Design<'_>) -> Option<Self> {
         // Coefficients of raw powers cancel heavily, so polynomials need every digit.
-        if !design.is_polynomial() {
-            let frame = Frame::sampled(design);
-            let products = products::plain(design, &frame);
-            let sizes = sizes(&products, &frame);
-            if sizes.iter().all(|size| in_safe_range(size.norm * size.norm)) {
-                let factor = Factor::of(&products, &sizes);
-                if factor.rank + 1 == design.width() && factor.inflation <= MOST_PLAIN_INFLATION {
-                    return Some(Self::refined(design, frame, products, &sizes, factor));
-                }
-            }
-        }
+        let accurate =
+            |factor: &Factor<f64>| factor.rank + 1 == design.width() && factor.inflation <= MOST_PLAIN_INFLATION;
+        (!design.is_polynomial()).then(|| Self::plain(design, accurate)).flatten().or_else(|| Self::exact(design))
+    }
+
+    /// A faster solution for searches, where a few digits do. A term counts as aliased when earlier
+    /// ones leave less than a millionth of it.
+    pub fn rough(design: &Design<'_>) -> Option<Self> {
+        Self::plain(design, |_| true).or_else(|| Self::exact(design))
+    }
+
+    fn plain(design: &Design<'_>, accept: impl Fn(&Factor<f64>) -> bool) -> Option<Self> {
+        let frame = Frame::sampled(design);
+        let products = products::plain(design, &frame);
+        let sizes = sizes(&products, &frame);
+        // A norm of zero may be an underflow.
+        let is_zero = |j: usize| match design.columns[j] {
+            Term::Values(values) => (0..design.rows)
+                .all(|i| frame.axes[j].apply(values[i]) == 0.0 || design.weights.is_some_and(|w| w[i] == 0.0)),
+            _ => j > 0,
+        };
+        let trusted = |j: usize| in_safe_range(sizes[j].norm.powi(2)) || (sizes[j].norm == 0.0 && is_zero(j));
+        let factor = (0..sizes.len()).all(trusted).then(|| Factor::of(&products, &sizes)).filter(accept)?;
+        Some(Self::refined(design, frame, products, &sizes, factor))
+    }
+
+    fn exact(design: &Design<'_>) -> Option<Self> {
         let frame = Frame::surveyed(design);
         if frame.axes.iter().any(|axis| !axis.shift.is_finite()) {
             return None;
@@ -118,6 +134,22 @@ impl Solution {
         self.effects[first..].iter().map(|effect| effect * effect).sum()
     }
 
+    /// The share of the target's squares around its mean that is explained, given an intercept first.
+    pub fn r2(&self) -> f64 {
+        let explained = self.explained_from(1);
+        explained / (explained + self.residual_squares)
+    }
+
+    /// The number of terms from `first` on that are not aliased.
+    pub fn rank_from(&self, first: usize) -> usize {
+        (first..self.terms()).filter(|&term| !self.is_aliased(term)).count()
+    }
+
+    /// The coefficient of a column of numbers, in the user's units.
+    pub fn slope(&self, term: usize) -> f64 {
+        self.coefficients[term] * self.frame.axes[term].scale / self.frame.target().scale
+    }
+
     /// The norm of the rounding errors in the target as it was given.
     pub fn target_rounding(&self) -> f64 {
         sizes(&self.products, &self.frame)[self.terms()].rounding
@@ -162,11 +194,15 @@ impl Solution {
                     sums.iter_mut().zip(&values[rows.clone()]).for_each(|(sum, &x)| *sum += b * axis.apply(x));
                 }
                 Term::Level { codes, code } => {
-                    sums.iter_mut().zip(&codes[rows.clone()]).for_each(|(sum, &other)| *sum += if other == code { b } else { 0.0 });
+                    sums.iter_mut()
+                        .zip(&codes[rows.clone()])
+                        .for_each(|(sum, &other)| *sum += if other == code { b } else { 0.0 });
                 }
                 // The term of the highest order evaluates them all, the constant included.
                 Term::Polynomial { x, basis, order } if order + 1 == basis.terms() => {
-                    sums.iter_mut().zip(&x[rows.clone()]).for_each(|(sum, &x)| *sum = basis.evaluate(&self.coefficients[..=j], x));
+                    sums.iter_mut()
+                        .zip(&x[rows.clone()])
+                        .for_each(|(sum, &x)| *sum = basis.evaluate(&self.coefficients[..=j], x));
                 }
                 Term::Polynomial { .. } => {}
             }
@@ -198,7 +234,7 @@ impl Solution {
             BlockStructure::Rectangular,
             MatRef::from_column_major_slice(&self.inverse, self.terms(), self.terms()),
             BlockStructure::TriangularUpper,
-            self.frame.weight_scale.sqrt(),
+            if terms.weights.is_some() { 1.0 } else { self.frame.weight_scale.sqrt() },
             Par::Seq,
         );
         basis

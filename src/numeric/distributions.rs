@@ -3,6 +3,7 @@
 //! The t and F distributions are computed here because statrs' incomplete beta function stops
 //! after 140 terms, which is too few for the degrees of freedom of a large table.
 
+use super::reduce::{GRAIN, fill_rows};
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::gamma::checked_gamma_ur;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
@@ -27,6 +28,20 @@ pub(crate) fn ln_normal_tail(z: f64) -> f64 {
 /// The z with P(Z ≤ z) = p.
 pub(crate) fn normal_quantile(p: f64) -> f64 {
     if (0.0..=1.0).contains(&p) { Normal::standard().inverse_cdf(p) } else { f64::NAN }
+}
+
+/// Blom's approximation to the expected order statistics of `n` standard normal values.
+pub(crate) fn normal_scores(n: usize) -> Vec<f64> {
+    let mut scores = fill_rows(n.div_ceil(2), GRAIN, |ranks, scores| {
+        for (rank, score) in ranks.zip(scores) {
+            *score = normal_quantile((rank as f64 + 0.625) / (n as f64 + 0.25));
+        }
+    });
+    scores.extend_from_within(..n / 2);
+    let upper = &mut scores[n.div_ceil(2)..];
+    upper.reverse();
+    upper.iter_mut().for_each(|score| *score = -*score);
+    scores
 }
 
 /// P(X > x) for a chi-squared X.

@@ -1,4 +1,4 @@
-//! Logarithms without branches or table look-ups, so that loops over them vectorise.
+//! Elementary functions without branches or table look-ups, so that loops over them vectorise.
 //!
 //! They are accurate to about two units in the last place.
 
@@ -20,6 +20,12 @@ pub(crate) fn ln_1p(x: f64) -> f64 {
     let (exponent, mantissa) = split(rounded);
     // The last term restores, to first order, what rounding 1 + x lost.
     exponent * LN_2 + (ln_near_one(mantissa - 1.0) + (x - (rounded - 1.0)) / rounded)
+}
+
+/// The polynomial with these coefficients of rising powers.
+#[inline(always)]
+pub(crate) fn polynomial(coefficients: &[f64], x: f64) -> f64 {
+    coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
 }
 
 /// `(e, m)` with `x = m · 2^e` and `m` between √½ and √2.

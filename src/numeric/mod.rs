@@ -10,6 +10,7 @@ pub(crate) mod order;
 pub(crate) mod random;
 pub(crate) mod reduce;
 pub(crate) mod simd;
+pub(crate) mod splines;
 
 /// Differences below this share of a value's size are taken for rounding.
 pub(crate) const ROUNDING: f64 = 2.0 * f64::EPSILON;
@@ -22,4 +23,9 @@ pub(crate) fn unit_scale(size: f64) -> f64 {
 /// Whether a sum of squares is far enough from underflow and overflow to be trusted.
 pub(crate) fn in_safe_range(squares: f64) -> bool {
     (1e-140..1e140).contains(&squares)
+}
+
+/// The values at `positions`.
+pub(crate) fn gather<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| values[position]).collect()
 }

@@ -82,7 +82,7 @@ impl Moments {
     /// The deviation in units of the spread.
     #[inline(always)]
     pub fn score(&self, value: f64) -> f64 {
-        self.deviation(value) / self.spread
+        self.deviation(value) * self.spread.recip()
     }
 
     /// The standard deviation with divisor n − 1, for `n` values.
@@ -118,4 +118,10 @@ impl Moments {
 pub(crate) fn standardized(values: &[f64]) -> Option<Vec<f64>> {
     let moments = Moments::of(values);
     (moments.is_finite() && !moments.is_constant()).then(|| values.iter().map(|&value| moments.score(value)).collect())
+}
+
+/// Pearson's correlation, or `None` if either side is constant.
+pub(crate) fn correlation(a: &[f64], b: &[f64]) -> Option<f64> {
+    let (first, second) = (Moments::of(a), Moments::of(b));
+    (!first.is_constant() && !second.is_constant()).then(|| first.correlation(a, &second, b)).filter(|r| r.is_finite())
 }

@@ -46,10 +46,10 @@ pub(crate) fn ascending(values: &[f64]) -> Vec<usize> {
 }
 
 /// Gives each value the score of its rank, which counts from 0. Ties share their mean score.
-pub(crate) fn by_rank(values: &[f64], score: impl Fn(usize) -> f64) -> Vec<f64> {
+pub(crate) fn by_rank(values: &[f64], ascending: &[usize], score: impl Fn(usize) -> f64) -> Vec<f64> {
     let mut scores = vec![0.0; values.len()];
     let mut rank = 0;
-    for tied in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
+    for tied in ascending.chunk_by(|&a, &b| values[a] == values[b]) {
         let shared = (rank..rank + tied.len()).map(&score).sum::<f64>() / tied.len() as f64;
         tied.iter().for_each(|&position| scores[position] = shared);
         rank += tied.len();

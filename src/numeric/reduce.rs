@@ -42,6 +42,11 @@ pub(crate) fn fill_rows(length: usize, grain: usize, fill: impl Fn(Range<usize>,
     values
 }
 
+/// `work` on each item, in parallel if each takes `cost` steps and that is worth the threads.
+pub(crate) fn map_each<T: Sync, U: Send>(items: &[T], cost: usize, work: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
+    if items.len() * cost > GRAIN { items.par_iter().map(work).collect() } else { items.iter().map(work).collect() }
+}
+
 /// The sums of the `K` values of `term(a[i], b[i])`, each times `weights[i]` if there are weights.
 #[inline(always)]
 pub(crate) fn sums<const K: usize>(

@@ -73,7 +73,7 @@ pub fn spearman(x: &[f64], y: &[f64]) -> Result<f64> {
 
 fn ranks(name: &str, values: &[f64]) -> Result<Vec<f64>> {
     all_finite(name, values)?;
-    Ok(order::by_rank(values, |rank| rank as f64))
+    Ok(order::by_rank(values, &order::ascending(values), |rank| rank as f64))
 }
 
 /// The [`covariance`] of each pair of numeric columns.

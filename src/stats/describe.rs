@@ -2,9 +2,9 @@
 
 use crate::data::{Categorical, Column, Table};
 use crate::error::{Result, all_within};
+use crate::numeric::reduce::map_each;
 use crate::numeric::{moments::Moments, order};
 use crate::text;
-use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::fmt;
 
@@ -62,7 +62,7 @@ pub struct ValueCounts {
 /// If a value is infinite.
 pub fn describe(table: &Table) -> Result<Description> {
     let columns: Vec<_> = table.numeric_columns().collect();
-    let numeric: Vec<_> = columns.par_iter().map(|&(name, values)| summarize(name, values)).collect();
+    let numeric = map_each(&columns, table.n_rows(), |&(name, values)| summarize(name, values));
     let categorical = table.iter().filter(|(_, column)| column.as_categorical().is_some());
     Ok(Description {
         numeric: numeric.into_iter().collect::<Result<_>>().map_err(|error| table.locate(error))?,

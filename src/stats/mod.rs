@@ -20,5 +20,5 @@ pub use association::{
     LabeledMatrix, covariance, covariance_matrix, pearson, pearson_matrix, spearman, spearman_matrix,
 };
 pub use describe::{CategoricalSummary, Description, NumericSummary, ValueCounts, describe, value_counts};
-pub(crate) use univariate::{checked_moments, varying_moments};
+pub(crate) use univariate::varying_moments;
 pub use univariate::{kurtosis, mean, median, quantile, quantiles, skewness, std_dev, variance};

@@ -2,10 +2,13 @@
 
 use super::basis::Basis;
 use crate::data::{Dataset, Schema, Table};
+use crate::diagnostics::{Evidence, ResidualSource};
 use crate::error::{Error, Result};
 use crate::least_squares::Fit;
 use crate::numeric::{elementary::ln, reduce::sum};
 use crate::regressor::Model;
+use crate::residuals::{Influence, LinearResiduals};
+use std::sync::Arc;
 
 /// What [`LinearRegression`](super::LinearRegression), [`PolynomialRegression`](super::PolynomialRegression)
 /// and [`BasisRegression`](super::BasisRegression) fit.
@@ -13,7 +16,7 @@ use crate::regressor::Model;
 /// It keeps none of the training rows, so the methods that need residuals ask for them again.
 #[derive(Clone, Debug)]
 pub struct LinearModel {
-    pub(super) fit: Fit,
+    pub(super) fit: Arc<Fit>,
     basis: Option<Basis>,
     /// The sum of the logarithms of the positive weights, for the likelihood.
     pub(super) log_weights: f64,
@@ -28,7 +31,7 @@ impl LinearModel {
                 |w| if w > 0.0 { ln(w) } else { 0.0 },
             )
         });
-        Self { fit, basis, log_weights }
+        Self { fit: Arc::new(fit), basis, log_weights }
     }
 
     /// The intercept, or 0 if none was fitted.
@@ -51,6 +54,14 @@ impl LinearModel {
         self.basis.as_ref().map_or(&self.fit.expansion.schema, |basis| &basis.schema)
     }
 
+    /// Each training row's leverage and pull on the fit.
+    ///
+    /// # Errors
+    /// If `training` is not the training data.
+    pub fn influence(&self, training: &Dataset) -> Result<Influence> {
+        Influence::from_fit(&LinearResiduals::new(self.fit.clone(), self.training_inputs("influence", training)?)?)
+    }
+
     /// The table that the least-squares fit reads.
     pub(super) fn inputs(&self, features: &Table) -> Result<Table> {
         self.basis.as_ref().map_or_else(|| Ok(features.clone()), |basis| basis.evaluate(features))
@@ -67,6 +78,16 @@ impl LinearModel {
 impl Model for LinearModel {
     fn predict(&self, features: &Table) -> Result<Vec<f64>> {
         self.fit.predict(&self.inputs(features)?)
+    }
+
+    fn evidence(&self, data: &Dataset) -> Result<Evidence> {
+        let inputs = data.with_features(self.inputs(data.features())?)?;
+        // Columns that the model never saw are left out, as they may hold identifiers or the answer.
+        let data = data.with_features(self.schema().narrow(data.features())?)?;
+        if self.fit.was_fitted_to(&inputs) {
+            return Evidence::of_linear_fit(&data, LinearResiduals::new(self.fit.clone(), inputs)?);
+        }
+        Evidence::new(&data, self.fit.predict(inputs.features())?, ResidualSource::Supplied)
     }
 
     fn predict_row(&self, row: &[f64]) -> Result<f64> {

@@ -65,7 +65,7 @@ impl Sandwich {
             StandardErrors::NeweyWest { lags } if lags >= fit.rows => {
                 return Err(Error::parameter("lags", lags as f64, format!("below the row count, {}", fit.rows)));
             }
-            StandardErrors::NeweyWest { lags } => (training.in_source_order(), lags),
+            StandardErrors::NeweyWest { lags } => (training.counted(), lags),
             _ => (training.clone(), 0),
         };
         Ok(Self { meat: Some(meat(fit, &data, &score_factors(fit, &data, errors)?, lags)?), ..classical })

@@ -1,0 +1,72 @@
+//! What a model hands over to be diagnosed.
+
+use super::Note;
+use crate::data::{Dataset, Numeric};
+use crate::error::{Result, same_length};
+use crate::residuals::{LinearResiduals, Residuals};
+
+/// How the predictions behind a diagnosis were made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ResidualSource {
+    /// By a model that was fitted to these very rows.
+    Training,
+    /// For each row, without that row.
+    LeaveOneOut,
+    /// For each row, by the trees that did not see it.
+    OutOfBag,
+    /// For each fold, by a model fitted to the other folds.
+    OutOfFold,
+    /// In some other way. This makes no claim that the rows are new to the model.
+    Supplied,
+}
+
+/// Predictions for a dataset, with what else a model knows of them.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Evidence {
+    /// The features and target on which the assumptions are checked.
+    pub(super) data: Dataset,
+    pub(super) residuals: Residuals,
+    pub(super) source: ResidualSource,
+    pub(super) linear: Option<LinearResiduals>,
+    pub(super) in_user_units: Option<Residuals>,
+    pub(super) notes: Vec<Note>,
+}
+
+impl Evidence {
+    /// Predictions for `data`, and how they were made.
+    ///
+    /// # Errors
+    /// If there are no rows, or `predicted` has another length or a value that is not finite.
+    pub fn new(data: &Dataset, predicted: impl Into<Numeric>, source: ResidualSource) -> Result<Self> {
+        let residuals = Residuals::of(data, predicted)?;
+        Ok(Self { data: data.clone(), residuals, source, linear: None, in_user_units: None, notes: Vec::new() })
+    }
+
+    pub(crate) fn of_linear_fit(data: &Dataset, linear: LinearResiduals) -> Result<Self> {
+        let evidence = Self::new(data, linear.predicted.clone(), ResidualSource::Training)?;
+        Ok(Self { linear: Some(linear), ..evidence })
+    }
+
+    /// The predictions, in the user's units.
+    pub fn predicted(&self) -> &[f64] {
+        self.in_user_units.as_ref().unwrap_or(&self.residuals).predicted()
+    }
+
+    /// For a wrapper that transforms the target: gives the same rows and predictions in the user's
+    /// units. Errors are then reported in those, and assumptions checked on the scale of the fit.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn in_units_of(self, data: &Dataset, predicted: impl Into<Numeric>) -> Result<Self> {
+        same_length("data", data.n_rows(), self.data.n_rows())?;
+        Ok(Self { in_user_units: Some(Residuals::of(data, predicted)?), ..self })
+    }
+
+    /// Adds a sentence to the notes of the diagnosis.
+    pub fn with_note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(Note::new(text));
+        self
+    }
+}

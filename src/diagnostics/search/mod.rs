@@ -1,0 +1,111 @@
+//! The search for faults.
+//!
+//! One fault disturbs every classical test, so each pattern that is found is taken out of the errors
+//! before the next kind is looked for: first the mean, then the spread, then what is left of the rows.
+
+mod bias;
+mod candidates;
+mod cleaned;
+mod collinearity;
+mod influence;
+mod mean;
+mod order;
+mod profile;
+mod shape;
+mod sheet;
+mod spread;
+mod subject;
+mod target;
+mod trial;
+
+pub(super) use subject::Subject;
+
+use super::{Evidence, Finding, FindingKind, Note};
+use crate::numeric::random;
+use cleaned::Cleaned;
+use profile::Profile;
+use sheet::Sheet;
+
+/// Patterns must pass a floor on their size, and this many rows show any that does.
+const SEARCH_ROWS: usize = 25_000;
+/// With fewer residual degrees of freedom than this, nothing is searched for.
+const FEWEST_DF: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Report {
+    pub findings: Vec<Finding>,
+    pub notes: Vec<Note>,
+}
+
+impl Report {
+    fn has(&self, kind: FindingKind) -> bool {
+        self.findings.iter().any(|finding| finding.kind == kind)
+    }
+}
+
+/// The false-alarm rate allowed to each family of tests. More rows bring more power, and some of
+/// that is spent on fewer false alarms.
+fn alarm_rate(rows: usize) -> f64 {
+    0.01 * (50.0 / rows as f64).sqrt().clamp(0.3, 1.0)
+}
+
+pub(super) fn run(evidence: &Evidence, subject: &Subject<'_>) -> Report {
+    let mut report = Report::default();
+    if !subject.is_perfect && subject.residual_df() >= FEWEST_DF {
+        search_errors(subject, &mut report);
+    }
+    if let Some(influence) = subject.influence {
+        influence::report_leverage_one(influence, &mut report);
+        collinearity::report(influence, subject.is_perfect, &mut report);
+    }
+    if !subject.is_perfect {
+        bias::report_fit(subject, &mut report);
+        target::report(evidence.in_user_units.as_ref().unwrap_or(&evidence.residuals), &mut report);
+    }
+    report.notes.extend(evidence.notes.iter().cloned());
+    let gain = |finding: &Finding| finding.gain.unwrap_or(0.0);
+    report.findings.sort_by(|a, b| a.harm.cmp(&b.harm).then(gain(b).total_cmp(&gain(a))));
+    report
+}
+
+fn search_errors(subject: &Subject<'_>, report: &mut Report) -> Option<()> {
+    let whole = &subject.sheet;
+    let sampled = (whole.rows() > SEARCH_ROWS).then(|| random::choose(whole.rows(), SEARCH_ROWS, 0));
+    let sample = sampled.map(|chosen| whole.gather(&(0..whole.rows()).filter(|&row| chosen[row]).collect::<Vec<_>>()));
+    let sheet: &Sheet = sample.as_ref().unwrap_or(whole);
+    let profiles = Profile::of_all(sheet);
+    let candidates = candidates::propose(sheet, &profiles);
+
+    let mut cleaned = Cleaned::new(sheet, profile::central_rows(sheet, &profiles))?;
+    let rate = alarm_rate(sheet.rows());
+    let mut pattern = mean::search(&mut cleaned, &profiles, &candidates, rate)?;
+    let mut spread = spread::search(&mut cleaned, &profiles, rate)?;
+    if spread.is_some() {
+        // Noisy rows can fake a pattern in the mean, or hide one, so look again with them weighted down.
+        let found_before = pattern.is_found();
+        cleaned.clear_terms()?;
+        pattern = mean::search(&mut cleaned, &profiles, &candidates, if found_before { 4.0 * rate } else { rate })?;
+        if found_before || pattern.is_found() {
+            cleaned.set_spread(None)?;
+            spread = spread::search(&mut cleaned, &profiles, rate)?;
+        }
+    }
+    pattern.report(&cleaned, report);
+    bias::report(sheet, report);
+
+    if sample.is_some() {
+        let terms = pattern.shapes().flat_map(|shape| shape.columns(whole)).collect();
+        let spreads = spread.as_ref().map(|spread| spread.on(whole));
+        cleaned = Cleaned::with(whole, profile::central_rows(whole, &profiles), terms, spreads)?;
+    }
+    let steering = subject.influence.map(|influence| influence::report(subject, influence, &cleaned, report));
+    // What is left of an almost exact pattern is the error of approximating it, and no kind of noise.
+    if cleaned.has_noise() {
+        order::report(subject, &cleaned, rate, report);
+        if let Some(spread) = spread {
+            report.findings.push(spread.finding(subject, &cleaned));
+        }
+    }
+    shape::report(subject, &cleaned, &pattern, &steering.unwrap_or_default(), report);
+    Some(())
+}
