@@ -6,7 +6,7 @@ mod cases;
 use cases::{Case, FAULTS, HEALTHY, NEGLIGIBLE, OTHER_SHAPES, Rates};
 
 /// Rows, and replicates at that size.
-const SIZES: [(usize, usize); 4] = [(50, 4000), (200, 2000), (2000, 400), (50_000, 40)];
+const SIZES: [(usize, usize); 4] = [(50, 4000), (200, 2000), (2000, 300), (50_000, 20)];
 
 fn percent(share: f64) -> String {
     format!("{:.1}", 100.0 * share)

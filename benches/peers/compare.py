@@ -12,6 +12,7 @@ import numpy as np
 from python_peers import PEERS, Array, Call
 
 ROUNDS = 3
+SLOW_SECONDS = 3
 
 
 def run(*command: str) -> list[str]:
@@ -53,9 +54,9 @@ def compare(runner: str, workload: str) -> str:
             timings.setdefault(name, []).append((float(seconds), float(result)))
         for name, call in calls:
             timings.setdefault(name, []).append(measure(call))
-        # A peer that is far behind the others cannot become the fastest.
+        # A peer that is far behind the others cannot become the fastest, and a slow one varies little.
         fastest = min(min(runs)[0] for name, runs in timings.items() if name != "residua")
-        calls = [(name, call) for name, call in calls if min(timings[name])[0] < 2 * fastest]
+        calls = [(name, call) for name, call in calls if min(timings[name])[0] < min(2 * fastest, SLOW_SECONDS)]
 
     ours, our_result = min(timings.pop("residua"))
     (best, result, peer), *others = sorted((*min(runs), name) for name, runs in timings.items())

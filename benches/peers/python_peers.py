@@ -8,7 +8,10 @@ import numpy as np
 import polars as pl
 import statsmodels.api as sm
 from numpy.typing import NDArray
+from scipy import stats
 from sklearn import linear_model, metrics
+from statsmodels.stats import diagnostic, stattools
+from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 Array = NDArray[np.float64]
 Call = Callable[[], float]
@@ -69,6 +72,23 @@ def polars_metrics(x: Array, y: Array) -> Call:
     return lambda: sum(query.collect().row(0))
 
 
+def statsmodels_diagnosis(x: Array, y: Array) -> Call:
+    design = with_ones(x)
+
+    def call() -> float:
+        fit = sm.OLS(y, design).fit()
+        _ = fit.get_influence().cooks_distance
+        diagnostic.het_breuschpagan(fit.resid, design)
+        diagnostic.linear_reset(fit, power=3, use_f=True)
+        stattools.jarque_bera(fit.resid)
+        diagnostic.lilliefors(fit.resid)
+        for column in range(1, design.shape[1]):
+            variance_inflation_factor(design, column)
+        return stattools.durbin_watson(fit.resid)
+
+    return call
+
+
 LEAST_SQUARES: dict[str, Peer] = {
     "NumPy normal equations": normal_equations,
     "scikit-learn": first_coefficient(linear_model.LinearRegression),
@@ -90,4 +110,8 @@ PEERS: dict[str, dict[str, Peer]] = {
     "ols-hc3": {"statsmodels": statsmodels_hc3},
     "polyfit": {"NumPy": timed(lambda x, y: np.polyfit(x[:, 0], y, 8)[-2])},
     "metrics": {"scikit-learn": timed(scikit_learn_metrics), "Polars": polars_metrics},
+    "diagnose-small": {"statsmodels": statsmodels_diagnosis},
+    "diagnose-medium": {"statsmodels": statsmodels_diagnosis},
+    "diagnose-tall": {"statsmodels": statsmodels_diagnosis},
+    "shapiro": {"SciPy": timed(lambda x, y: stats.shapiro(y).statistic)},
 }

@@ -3,7 +3,7 @@
 mod inputs;
 
 use residua::prelude::*;
-use residua::{Result, metrics};
+use residua::{Result, datasets, metrics, tests};
 use std::hint::black_box;
 
 /// A call to time. It returns a figure by which its result can be compared with the peers'.
@@ -22,6 +22,10 @@ fn timed(data: Dataset, call: fn(&Dataset) -> Result<f64>) -> Result<Call> {
 
 fn least_squares(data: Dataset) -> Result<Call> {
     timed(data, |data| Ok(LinearRegression::new().fit(data)?.coefficients()[0]))
+}
+
+fn diagnose(data: Dataset) -> Result<Call> {
+    timed(data, |data| Ok(LinearRegression::new().fit(data)?.diagnostics(data)?.durbin_watson.unwrap_or_default()))
 }
 
 pub const WORKLOADS: &[Workload] = &[
@@ -70,5 +74,13 @@ pub const WORKLOADS: &[Workload] = &[
                     + metrics::rmsle(actual, predicted)?)
             })
         },
+    },
+    Workload { name: "diagnose-small", input: || inputs::linear(200, 5), prepare: diagnose },
+    Workload { name: "diagnose-medium", input: || datasets::friedman(10_000, 10, 1.0, 1), prepare: diagnose },
+    Workload { name: "diagnose-tall", input: || inputs::linear(1_000_000, 20), prepare: diagnose },
+    Workload {
+        name: "shapiro",
+        input: || inputs::linear(5_000, 1),
+        prepare: |data| timed(data, |data| Ok(tests::shapiro_wilk(data.target())?.statistic)),
     },
 ];

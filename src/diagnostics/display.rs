@@ -33,9 +33,7 @@ impl Diagnostics {
             }
             (Verdict::ProblemsFound, _) if all == 1 => format!("{problems} found, and it harms the predictions."),
             (Verdict::ProblemsFound, harmful) => {
-                format!(
-                    "{problems} found, {harmful} of them harming the predictions. Mend the first, then diagnose again."
-                )
+                format!("{problems} found, {harmful} harming the predictions. Mend the first, then diagnose again.")
             }
             (Verdict::NoProblemFound, _) => format!("No problem found in {rows}."),
             (Verdict::TooFewRows, _) => {

@@ -14,8 +14,9 @@ pub use finding::{Finding, FindingKind, Harm, Note, Verdict};
 pub use remedy::Remedy;
 
 use crate::data::Dataset;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::metrics::{Metrics, Scorer};
+use crate::numeric::reduce::both;
 use crate::residuals::{ErrorRange, FeaturePattern, Influence, Outlier, OutlierRule, ResidualSummary, Residuals};
 use crate::tests::TestResult;
 use search::{Report, Subject};
@@ -87,20 +88,28 @@ impl Diagnostics {
     pub fn from_evidence(evidence: Evidence) -> Result<Self> {
         let influence = evidence.linear.as_ref().map(Influence::from_fit).transpose()?;
         let subject = Subject::new(&evidence, influence.as_ref());
-        let (Report { findings, notes }, tests) = (search::run(&evidence, &subject), battery::run(&subject));
+        let (checked, has_errors) = (&evidence.residuals, !subject.is_perfect);
+        let reported = evidence.in_user_units.as_ref().unwrap_or(checked);
+        let describe = || {
+            Ok::<_, Error>((
+                Scorer::with(reported.actual(), reported.predicted(), evidence.data.weights())?.all()?,
+                battery::run(&subject),
+                checked.summary(),
+                has_errors.then(|| reported.outliers(OutlierRule::Z_SCORE).ok()).flatten().unwrap_or_default(),
+                reported.by_prediction(5)?,
+                if has_errors { checked.feature_patterns(evidence.data.features())? } else { Vec::new() },
+            ))
+        };
+        let (Report { findings, notes }, description) =
+            both(subject.sheet.rows(), || search::run(&evidence, &subject), describe);
+        let (metrics, tests, residual_summary, outliers, error_by_range, feature_patterns) = description?;
         let verdict = match () {
             () if subject.is_perfect && subject.residual_df() > 0 => Verdict::PerfectFit,
             () if !findings.is_empty() => Verdict::ProblemsFound,
             () if subject.residual_df() < ROWS_TO_TELL => Verdict::TooFewRows,
             () => Verdict::NoProblemFound,
         };
-        let has_errors = !subject.is_perfect;
         let durbin_watson = has_errors.then(|| crate::tests::durbin_watson(&subject.weighted).ok()).flatten();
-        let checked = &evidence.residuals;
-        let residual_summary = checked.summary();
-        let feature_patterns =
-            if has_errors { checked.feature_patterns(evidence.data.features())? } else { Vec::new() };
-
         let (residuals, transformed_residuals) = match evidence.in_user_units {
             Some(residuals) => (residuals, Some(evidence.residuals)),
             None => (evidence.residuals, None),
@@ -110,15 +119,15 @@ impl Diagnostics {
             findings,
             notes,
             source: evidence.source,
-            metrics: Scorer::with(residuals.actual(), residuals.predicted(), evidence.data.weights())?.all()?,
-            outliers: has_errors.then(|| residuals.outliers(OutlierRule::Z_SCORE).ok()).flatten().unwrap_or_default(),
-            error_by_range: residuals.by_prediction(5)?,
+            metrics,
             residuals,
             transformed_residuals,
             residual_summary,
             influence,
             tests,
             durbin_watson,
+            outliers,
+            error_by_range,
             feature_patterns,
         })
     }

@@ -3,7 +3,7 @@
 //! The t and F distributions are computed here because statrs' incomplete beta function stops
 //! after 140 terms, which is too few for the degrees of freedom of a large table.
 
-use super::reduce::{GRAIN, fill_rows};
+use super::elementary::polynomial;
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::gamma::checked_gamma_ur;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
@@ -32,13 +32,25 @@ pub(crate) fn normal_quantile(p: f64) -> f64 {
 
 /// Blom's approximation to the expected order statistics of `n` standard normal values.
 pub(crate) fn normal_scores(n: usize) -> Vec<f64> {
-    let mut scores = fill_rows(n.div_ceil(2), GRAIN, |ranks, scores| {
-        for (rank, score) in ranks.zip(scores) {
-            *score = normal_quantile((rank as f64 + 0.625) / (n as f64 + 0.25));
+    let (half, step) = (n.div_ceil(2), (n as f64 + 0.25).recip());
+    let mut scores = Vec::with_capacity(n);
+    while scores.len() < half {
+        // Within 1/128 of a probability, seven terms of the quantile's Taylor series are exact.
+        let reach = (scores.len() / 128) as i32;
+        let z = normal_quantile(((scores.len() as f64 + f64::from(reach)) + 0.625) * step);
+        if reach == 0 {
+            scores.push(z);
+            continue;
         }
-    });
+        let (square, slope) = (z * z, step * TAU.sqrt() * (0.5 * z * z).exp());
+        let fifth = polynomial(&[7.0, 46.0, 24.0], square) / 120.0;
+        let sixth = z * polynomial(&[127.0, 326.0, 120.0], square) / 720.0;
+        let series = [z, 1.0, z / 2.0, (1.0 + 2.0 * square) / 6.0, z * (7.0 + 6.0 * square) / 24.0, fifth, sixth];
+        scores.extend((-reach..reach + 1).map(|offset| polynomial(&series, f64::from(offset) * slope)));
+    }
+    scores.truncate(half);
     scores.extend_from_within(..n / 2);
-    let upper = &mut scores[n.div_ceil(2)..];
+    let upper = &mut scores[half..];
     upper.reverse();
     upper.iter_mut().for_each(|score| *score = -*score);
     scores
@@ -167,6 +179,15 @@ mod tests {
         check("t_critical", |case| t_critical(case[0], case[1]));
         check("ln_normal_tail", |case| ln_normal_tail(case[0]));
         check("chi_squared_tail", |case| chi_squared_tail(case[0], case[1]));
+    }
+
+    #[test]
+    fn normal_scores_match_the_quantile_function() {
+        for n in [1, 2, 7, 300, 5001, 200_000] {
+            for (rank, score) in normal_scores(n).into_iter().take(n / 2).enumerate() {
+                assert!((score - normal_quantile((rank as f64 + 0.625) / (n as f64 + 0.25))).abs() < 5e-15);
+            }
+        }
     }
 
     #[test]

@@ -47,6 +47,15 @@ pub(crate) fn map_each<T: Sync, U: Send>(items: &[T], cost: usize, work: impl Fn
     if items.len() * cost > GRAIN { items.par_iter().map(work).collect() } else { items.iter().map(work).collect() }
 }
 
+/// Runs both, side by side if there are enough `rows` to be worth a thread.
+pub(crate) fn both<A: Send, B: Send>(
+    rows: usize,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if rows > 2048 { rayon::join(a, b) } else { (a(), b()) }
+}
+
 /// The sums of the `K` values of `term(a[i], b[i])`, each times `weights[i]` if there are weights.
 #[inline(always)]
 pub(crate) fn sums<const K: usize>(

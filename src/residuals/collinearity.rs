@@ -30,7 +30,7 @@ pub(crate) struct Collinearity {
 }
 
 impl Collinearity {
-    pub fn of_table(features: &Table, weights: Option<&[f64]>) -> Result<Vec<Self>> {
+    fn of_table(features: &Table, weights: Option<&[f64]>) -> Result<Vec<Self>> {
         Ok(Self::of_centered(&feature_fit(features, weights)?))
     }
 
@@ -44,7 +44,8 @@ impl Collinearity {
         Self::of_table(&expansion.schema.narrow(features)?.drop(own_constant)?, linear.data.weights())
     }
 
-    fn of_centered(fit: &Fit) -> Vec<Self> {
+    /// The columns of a fit with an intercept.
+    pub fn of_centered(fit: &Fit) -> Vec<Self> {
         let (solution, sources) = (&fit.solution, fit.expansion.term_columns());
         let mut in_dependence = vec![false; solution.terms()];
         for aliased in (1..solution.terms()).filter(|&term| solution.is_aliased(term)) {

@@ -57,7 +57,7 @@ impl Influence {
         };
         let rank = fit.solution.rank as f64;
         influence.cooks_distance =
-            influence.per_row(|residual, h| Some(residual * residual * h / (rank * (1.0 - h) * (1.0 - h))));
+            influence.per_row(|residual, h| Some(residual * residual * h / (rank.max(1.0) * (1.0 - h) * (1.0 - h))));
         Ok(influence)
     }
 

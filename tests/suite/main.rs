@@ -5,12 +5,17 @@
 #[cfg(feature = "csv")]
 mod csv;
 mod data;
+mod diagnostics;
 mod inference;
 mod least_squares;
 mod least_squares_properties;
 mod metrics;
 #[cfg(feature = "csv")]
 mod nist;
+mod planted;
+mod real_data;
+mod residuals;
+mod statistical_tests;
 mod stats;
 mod support;
 mod worked_examples;

@@ -47,7 +47,8 @@ fn main() -> Result<()> {
         WORKLOADS.iter().for_each(|workload| println!("{}", workload.name));
         return Ok(());
     };
-    let workload = WORKLOADS.iter().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
+    let workload =
+        WORKLOADS.iter().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
     let data = (workload.input)()?;
     if let Some(path) = arguments.get(1) {
         return export(&data, path);

@@ -3,6 +3,7 @@
 use super::Report;
 use crate::data::Table;
 use crate::diagnostics::{Finding, FindingKind, Note, Remedy};
+use crate::least_squares::Fit;
 use crate::residuals::{Collinearity, Influence};
 use crate::text;
 
@@ -39,21 +40,21 @@ pub(super) fn report(influence: &Influence, is_perfect: bool, report: &mut Repor
         .filter(|finding| finding.kind == FindingKind::InfluentialPoints)
         .flat_map(|finding| &finding.rows);
     let steering: Vec<usize> = steering.copied().collect();
-    let weight = |row: usize| {
-        f64::from(!steering.contains(&data.features().source_row(row))) * data.weights().map_or(1.0, |w| w[row])
+    let (features, own_constant) = (data.features(), usize::from(fit.is_centered && !fit.expansion.intercept));
+    let weight =
+        |row: usize| f64::from(!steering.contains(&features.source_row(row))) * data.weights().map_or(1.0, |w| w[row]);
+    let weighted = data.with_weights((0..data.n_rows()).map(weight).collect::<Vec<_>>());
+    let without = |dropped: &[String]| {
+        Fit::of_columns(
+            &weighted.as_ref().ok()?.drop(dropped.iter().chain(&features.names()[..own_constant])).ok()?,
+            true,
+        )
+        .ok()
     };
-    let weights: Vec<f64> = (0..data.n_rows()).map(weight).collect();
-    let without =
-        |dropped: &[String]| Collinearity::of_table(&data.features().drop(dropped).ok()?, Some(&weights)).ok();
-    let mut dropped = products(data.features());
+    let mut dropped = products(features);
     let derived = dropped.len();
-    let Some(columns) = (if dropped.is_empty() && steering.is_empty() {
-        Some(influence.collinearity.clone())
-    } else {
-        without(&dropped)
-    }) else {
-        return;
-    };
+    let Some(mut reduced) = without(&dropped) else { return };
+    let columns = Collinearity::of_centered(&reduced);
 
     let inflated_columns = inflated(&columns);
     let Some(worst) = inflated_columns.first() else {
@@ -63,11 +64,10 @@ pub(super) fn report(influence: &Influence, is_perfect: bool, report: &mut Repor
         );
         return report.notes.extend((derived > 0).then(|| Note { columns: dropped, ..Note::new(text) }));
     };
-    dropped.push(worst.column.clone());
-    while dropped.len() - derived < MOST_DROPPED
-        && let Some(next) = without(&dropped).and_then(|columns| Some(inflated(&columns).first()?.column.clone()))
-    {
-        dropped.push(next);
+    while let Some(column) = most_dispensable(&reduced) {
+        dropped.push(column);
+        let Some(next) = (dropped.len() - derived < MOST_DROPPED).then(|| without(&dropped)).flatten() else { break };
+        reduced = next;
     }
     let names: Vec<String> = inflated_columns.iter().map(|column| column.column.clone()).collect();
     let evidence = format!(
@@ -77,8 +77,22 @@ pub(super) fn report(influence: &Influence, is_perfect: bool, report: &mut Repor
         text::significant(worst.inflation.sqrt(), 2),
         text::significant(worst.inflation, 2),
     );
-    let remedies = vec![Remedy::DropColumns { columns: dropped.split_off(derived) }, Remedy::Regularize];
+    let drop = (dropped.len() > derived).then(|| Remedy::DropColumns { columns: dropped.split_off(derived) });
+    let remedies = drop.into_iter().chain([Remedy::Regularize]).collect();
     report.findings.push(Finding { columns: names, ..Finding::new(KIND, worst.inflation, evidence, remedies) });
+}
+
+/// The inflated numeric column that the fit would miss least, if the RMSE would rise by under 2%.
+fn most_dispensable(fit: &Fit) -> Option<String> {
+    let (columns, sources, loadings) = (Collinearity::of_centered(fit), fit.expansion.term_columns(), fit.loadings());
+    let residual_norm = fit.solution.in_target_units(fit.solution.residual_squares.sqrt());
+    let cost = |(term, source): (usize, &Option<usize>)| {
+        let column = Some(&columns[(*source)?])
+            .filter(|column| column.df == 1 && column.inflation > LIMIT && !column.is_exact)?;
+        Some((column, (fit.estimates[term] / loadings.row(term).norm() / residual_norm).powi(2)))
+    };
+    let (column, cost) = sources.iter().enumerate().filter_map(cost).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    (cost < 0.04).then(|| column.column.clone())
 }
 
 /// The numeric columns that are the product of two others, or the square of one.

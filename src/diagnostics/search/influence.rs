@@ -3,10 +3,12 @@
 
 use super::Report;
 use super::cleaned::{Cleaned, Regression};
+use super::sheet::Variable;
 use super::subject::Subject;
 use crate::data::Column;
 use crate::diagnostics::{Finding, FindingKind, Note, Remedy};
 use crate::numeric::distributions::t_two_sided;
+use crate::numeric::moments::correlation;
 use crate::residuals::Influence;
 use crate::text;
 
@@ -68,8 +70,7 @@ pub(super) fn report(
 
     let mut distant: Vec<usize> = (0..rows).filter(|&row| cook(row) > 1.0).collect();
     by_cook(&mut distant);
-    let disagrees =
-        |row: usize| influence.externally_studentized_at(subject.position(row)).is_some_and(|t| t.abs() > 3.5);
+    let studentized = |row: usize| influence.externally_studentized_at(subject.position(row)).map_or(0.0, f64::abs);
     // A missing curve or a growing spread gives far rows large errors, through no fault of theirs.
     let is_explained = |row: usize| {
         let left = cleaned.screened.fit.deleted(row).abs();
@@ -79,9 +80,14 @@ pub(super) fn report(
         let is_isolated = leverage(row) > 0.25 && leverage(row) > 200.0 * usual_leverage;
         (by_curve || by_spread) && !is_isolated
     };
-    if !group.is_empty() || (rows >= FEWEST_ROWS && distant.iter().any(|&row| disagrees(row) && !is_explained(row))) {
-        group.retain(|row| !distant.contains(row));
-        group.extend(&distant);
+    if !group.is_empty()
+        || (rows >= FEWEST_ROWS && distant.iter().any(|&row| studentized(row) > 3.5 && !is_explained(row)))
+    {
+        // The worst row inflates σ, and so shrinks the distances of others like it.
+        let cutoff = cleaned.cutoff();
+        group.extend((0..rows).filter(|&row| cook(row) > 1.0 || (cook(row) > 0.1 && studentized(row) > cutoff)));
+        group.sort_unstable();
+        group.dedup();
         by_cook(&mut group);
         report.findings.extend(delete(cleaned, &group).map(|deletion| finding(subject, &group, &deletion)));
         return group;
@@ -115,9 +121,12 @@ fn finding(subject: &Subject<'_>, group: &[usize], deletion: &Deletion) -> Findi
         text::rows(&rows),
         text::significant(deletion.cooks_distance, 2),
     );
-    let score = |variable: &&super::sheet::Variable| variable.moments.score(variable.values[group[0]]).abs();
-    let features = subject.sheet.variables.iter().filter(|variable| variable.name.is_some());
-    let oddest = features.max_by(|a, b| score(a).total_cmp(&score(b))).filter(|variable| score(variable) > 3.0);
+    let score = |variable: &Variable| variable.moments.score(variable.values[group[0]]).abs();
+    let weight = |variable: &Variable| {
+        score(variable) * correlation(&variable.values, &subject.sheet.predicted).map_or(0.0, |r| r.abs().sqrt())
+    };
+    let odd = subject.sheet.variables.iter().filter(|variable| variable.name.is_some() && score(variable) > 3.0);
+    let oddest = odd.max_by(|a, b| weight(a).total_cmp(&weight(b)));
     if let Some(variable) = oddest {
         let [value, mean] = [variable.values[group[0]], variable.moments.mean()].map(text::number);
         evidence += &format!(" In row {}, {} is {value}, against a mean of {mean}.", rows[0], variable.label());

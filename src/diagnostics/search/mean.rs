@@ -64,9 +64,9 @@ pub(super) fn search(
         });
         let mut ranked: Vec<_> =
             all.iter().zip(&tried).filter_map(|(candidate, tried)| Some((*candidate, (*tried)?))).collect();
-        // The prediction stands in for any feature, so it wins only where no feature does as well.
+        // The prediction stands in for any feature, so it wins only where no feature comes close.
         let merit = |(candidate, (merit, ..)): &(&Candidate, (f64, f64, f64))| {
-            merit * if candidate.shape.column_names(sheet).is_empty() { 0.9 } else { 1.0 }
+            merit * if candidate.shape.column_names(sheet).is_empty() { 0.7 } else { 1.0 }
         };
         ranked.retain(|(_, (_, _, p_value))| *p_value < 0.01);
         ranked.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
@@ -151,8 +151,10 @@ impl Pattern {
             report.notes.push(Note::on_columns(FindingKind::NonLinearity, shape.column_names(sheet), text));
         }
         let Some(first) = self.found.first() else { return };
-        let named: Vec<&Shape> =
-            self.found.iter().filter(|found| found.effect >= floor(cleaned)).map(|found| &found.shape).collect();
+        let large = self.found.iter().filter(|found| found.effect >= floor(cleaned));
+        let mut named: Vec<&Shape> = large.map(|found| &found.shape).collect();
+        // A term in a named feature is the surer remedy, so it comes before one in the prediction.
+        named.sort_by_key(|shape| shape.column_names(sheet).is_empty());
 
         // Leave-one-out errors, on the rows that are not extreme, with the user's own weights.
         let weights: Vec<f64> =

@@ -6,7 +6,7 @@ use super::mean::Pattern;
 use super::subject::Subject;
 use crate::diagnostics::{Finding, FindingKind, Note, Remedy};
 use crate::numeric::distributions::{normal_scores, normal_tail};
-use crate::numeric::moments::{Moments, correlation};
+use crate::numeric::moments::{Moments, correlation, mean_and_rms};
 use crate::numeric::order::{quantiles, sorted};
 use crate::text;
 
@@ -45,23 +45,31 @@ pub(super) fn report(
             extremes.retain(|&(row, _)| (ends[0]..=ends[1]).contains(&values[row]));
         }
     }
-    // A long tail accounts for extreme rows, but not for one that stands far beyond the others.
-    let beyond_tail = extremes.iter().take_while(|(_, t)| shape.is_none() || t.abs() > 2.0 * cutoff).count();
-    let rows = subject.source_rows(&extremes.iter().map(|&(row, _)| row).collect::<Vec<_>>());
-    if beyond_tail > 0 {
-        report.findings.push(outliers(cleaned, extremes[0], rows[..beyond_tail].to_vec(), has_noise));
-    }
+    // A long tail accounts for extreme rows, unless one stands far beyond it, and in plain units too.
+    let sheet = cleaned.sheet;
+    let typical = mean_and_rms(&sheet.errors, None, 0.0, sheet.data.weights()).1;
+    let is_gross = |&(row, t): &(usize, f64)| {
+        t.abs() > 2.0 * cutoff && sheet.errors[row].abs() > typical * cutoff.min(0.3 * (sheet.rows() as f64).sqrt())
+    };
+    let gross: Vec<(usize, f64)> =
+        extremes.iter().copied().filter(|extreme| shape.is_none() || is_gross(extreme)).collect();
+    let source_rows =
+        |extremes: &[(usize, f64)]| subject.source_rows(&extremes.iter().map(|&(row, _)| row).collect::<Vec<_>>());
+    report.findings.extend(gross.first().map(|&worst| outliers(cleaned, worst, source_rows(&gross), has_noise)));
+
+    let rows = source_rows(&extremes);
+    let shape = shape.map(|mut shape| {
+        if gross.is_empty() && !rows.is_empty() {
+            shape.evidence += &format!(" Furthest out: {}.", text::rows(&rows));
+        }
+        shape
+    });
     match shape {
         Some(shape) if pattern.is_unfinished => {
             let text = format!("{} Look again once the missing pattern is in the model.", shape.evidence);
             report.notes.push(Note::on_rows(FindingKind::NonNormality, rows, text));
         }
-        Some(mut shape) => {
-            if beyond_tail == 0 && !rows.is_empty() {
-                shape.evidence += &format!(" Furthest out: {}.", text::rows(&rows));
-            }
-            report.findings.push(Finding { rows, ..shape });
-        }
+        Some(shape) => report.findings.push(Finding { rows, ..shape }),
         None => {}
     }
 }

@@ -163,7 +163,9 @@ fn test_drivers(
             0.0,
         )
     });
-    let by_row = test_scores(Driver::RowOrder, row_order, 0.05, 0.0);
+    // Files are often sorted by a feature, which is then the better explanation.
+    let by_row = test_scores(Driver::RowOrder, row_order, 0.05, 0.0)
+        .map(|test| test.map(|(found, strength)| (found, 0.5 * strength)));
     by_variable.into_iter().flatten().chain(by_factor).chain(by_row).flatten().collect()
 }
 
