@@ -48,8 +48,14 @@ impl Arguments {
     }
 }
 
-/// Drops the incomplete rows, and says so and what happens to text.
-fn prepare(table: &Table, steps: &mut Vec<String>) -> Table {
+/// Drops the columns that are mostly missing and then the incomplete rows, and says so and what happens to text.
+fn prepare(table: &Table, target: &str, steps: &mut Vec<String>) -> Result<Table> {
+    let sparse = table.iter().filter(|&(name, column)| name != target && 2 * column.missing().len() > table.n_rows());
+    let sparse: Vec<&str> = sparse.map(|(name, _)| name).collect();
+    if !sparse.is_empty() {
+        steps.push(format!("Left out the columns that are mostly missing: {}.", sparse.join(", ")));
+    }
+    let table = table.drop(sparse)?;
     let complete = table.drop_incomplete();
     if complete.n_rows() < table.n_rows() {
         let missing = table.iter().map(|(name, column)| (name, column.missing().len())).filter(|&(_, count)| count > 0);
@@ -67,14 +73,14 @@ fn prepare(table: &Table, steps: &mut Vec<String>) -> Table {
     if !text.is_empty() {
         steps.push(format!("Gave each level but the first its own coefficient in: {}.", text.join(", ")));
     }
-    complete
+    Ok(complete)
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let target = arguments.target.as_deref().unwrap_or("weight");
     let mut steps = Vec::new();
-    let table = prepare(&arguments.table()?, &mut steps);
+    let table = prepare(&arguments.table()?, target, &mut steps)?;
     let mut output = std::io::stdout().lock();
     writeln!(output, "Least squares for `{target}` on {} rows, numbered from 0.", table.n_rows())
         .map_err(Error::other)?;

@@ -29,8 +29,16 @@ pub enum Error {
     ColumnKind { column: String, got: &'static str, want: &'static str },
 
     /// A value is missing where one is needed.
-    #[error("row {row} of `{column}` is missing; fill it in, or drop such rows with `drop_incomplete`")]
+    #[error("row {row} of `{column}` is missing; fill it in with `Imputer`, or drop such rows with `drop_incomplete`")]
     MissingValue { row: usize, column: String },
+
+    /// A column has no value to learn from.
+    #[error("column `{column}` has no values to learn from; drop it, or fill it with `Imputer::constant`")]
+    EmptyColumn { column: String },
+
+    /// An iterative fit did not settle. No model is returned for such a fit.
+    #[error("{what} did not converge in {iterations} iterations; {advice}")]
+    NotConverged { what: &'static str, iterations: usize, advice: &'static str },
 
     /// A value is infinite.
     #[error("row {row} of `{column}` is infinite; correct or drop that row")]
@@ -43,7 +51,7 @@ pub enum Error {
     /// A label was not in the training data.
     #[error(
         "row {row} of `{column}` has the level `{level}`, which was not in the training data; \
-         merge rare levels before fitting, or drop that row"
+         put `RareLevels` before the model in a `Pipeline`"
     )]
     UnseenLevel { row: usize, column: String, level: String },
 
@@ -103,6 +111,19 @@ impl Error {
 
     pub(crate) fn parameter(name: &'static str, got: f64, want: impl Into<String>) -> Self {
         Self::Parameter { name, got, want: want.into() }
+    }
+
+    pub(crate) fn was_numeric(column: &str) -> Self {
+        Self::ColumnKind {
+            column: column.to_owned(),
+            got: "categorical",
+            want: "it was numeric in training; correct its text cells",
+        }
+    }
+
+    pub(crate) fn was_categorical(column: &str) -> Self {
+        let want = "it was categorical in training; read it with `CsvOptions::categorical`";
+        Self::ColumnKind { column: column.to_owned(), got: "numeric", want }
     }
 
     /// The error for a NaN, which means missing, or an infinity.

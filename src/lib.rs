@@ -13,6 +13,7 @@ pub mod residuals;
 pub mod stats;
 pub mod tests;
 mod text;
+pub mod transform;
 
 pub use data::{Dataset, Table};
 pub use diagnostics::Diagnostics;
@@ -20,13 +21,22 @@ pub use error::{Error, Result};
 pub use nalgebra;
 pub use regressor::{AnyModel, AnyRegressor, Model, Regressor};
 
-/// The traits, the data types and every model: `use residua::prelude::*;`.
+pub use transform::{FittedTransformer, TargetTransform, Transformer};
+
+/// The traits, the data types, and every model and transformer: `use residua::prelude::*;`.
 pub mod prelude {
     pub use crate::data::{Column, Dataset, Table};
     pub use crate::diagnostics::{Diagnostics, FindingKind};
     pub use crate::metrics::Metrics;
     pub use crate::models::linear::{
-        BasisRegression, LinearModel, LinearRegression, PolynomialRegression, StandardErrors,
+        BasisRegression, ElasticNet, HuberModel, HuberRegression, Lasso, LassoCv, LinearModel, LinearRegression,
+        PenalizedModel, PolynomialRegression, QuantileModel, QuantileRegression, Ridge, RidgeCv, StandardErrors,
     };
+    pub use crate::models::{Pipeline, PipelineModel, TransformedTarget, TransformedTargetModel};
     pub use crate::regressor::{AnyModel, AnyRegressor, Model, Regressor};
+    pub use crate::transform::{
+        AsCategorical, Binner, BoxCox, Clipper, Expm1, FittedTransformer, Imputer, Log, Log1p, MinMaxScaler, OneHot,
+        Ordinal, PolynomialFeatures, RareLevels, RobustScaler, Splines, Sqrt, StandardScaler, TargetTransform,
+        Transformer, YeoJohnson,
+    };
 }

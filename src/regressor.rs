@@ -75,9 +75,7 @@ pub trait Model: Any + Debug + Send + Sync {
     /// # Errors
     /// As for [`predict`](Self::predict), and if the model has categorical columns.
     fn predict_row(&self, row: &[f64]) -> Result<f64> {
-        let predicted = self.predict(&Table::from_rows([row])?)?;
-        same_length("predicted", predicted.len(), 1)?;
-        Ok(predicted[0])
+        predict_as_table(self, row)
     }
 
     /// The [R²](crate::metrics::r2) of the predictions for `data`, with its weights.
@@ -106,6 +104,27 @@ pub trait Model: Any + Debug + Send + Sync {
     fn diagnostics(&self, data: &Dataset) -> Result<Diagnostics> {
         Diagnostics::from_evidence(self.evidence(data)?)
     }
+
+    /// The model inside, if this one is a wrapper.
+    fn wrapped(&self) -> Option<&AnyModel> {
+        None
+    }
+
+    /// The `M` that this model is or wraps, however deeply, such as the `LinearModel` of a pipeline.
+    fn find<M: Model>(&self) -> Option<&M>
+    where
+        Self: Sized,
+    {
+        let mut layers =
+            std::iter::successors(Some(self as &dyn Model), |model| model.wrapped().map(|inner| &*inner.0));
+        layers.find_map(|model| (model as &dyn Any).downcast_ref())
+    }
+}
+
+pub(crate) fn predict_as_table(model: &(impl Model + ?Sized), row: &[f64]) -> Result<f64> {
+    let predicted = model.predict(&Table::from_rows([row])?)?;
+    same_length("predicted", predicted.len(), 1)?;
+    Ok(predicted[0])
 }
 
 trait FitAny: Debug + Send + Sync {
@@ -168,5 +187,9 @@ impl Model for AnyModel {
 
     fn evidence(&self, data: &Dataset) -> Result<Evidence> {
         self.0.evidence(data)
+    }
+
+    fn wrapped(&self) -> Option<&AnyModel> {
+        Some(self)
     }
 }

@@ -9,7 +9,7 @@ import polars as pl
 import statsmodels.api as sm
 from numpy.typing import NDArray
 from scipy import stats
-from sklearn import linear_model, metrics
+from sklearn import linear_model, metrics, preprocessing
 from statsmodels.stats import diagnostic, stattools
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
@@ -89,6 +89,28 @@ def statsmodels_diagnosis(x: Array, y: Array) -> Call:
     return call
 
 
+def scikit_learn_lasso_path(x: Array, y: Array) -> Call:
+    """The data are centred before the clock starts."""
+    x, y = x - x.mean(0), y - y.mean()
+    return lambda: np.abs(linear_model.lasso_path(x, y, precompute=True)[1][:, -1]).sum()
+
+
+def statsmodels_coefficient(fit: Callable[[Array, Array], Any]) -> Peer:
+    def prepare(x: Array, y: Array) -> Call:
+        design = with_ones(x)
+        return lambda: fit(y, design).params[1]
+
+    return prepare
+
+
+def scalers(scaler: Any, scaled: Callable[[pl.Expr], pl.Expr]) -> dict[str, Peer]:
+    def polars(x: Array, y: Array) -> Call:
+        frame = pl.DataFrame(x)
+        return lambda: frame.select(scaled(pl.all()))[0, 0]
+
+    return {"Polars": polars, "scikit-learn": timed(lambda x, y: scaler.fit_transform(x)[0, 0])}
+
+
 LEAST_SQUARES: dict[str, Peer] = {
     "NumPy normal equations": normal_equations,
     "scikit-learn": first_coefficient(linear_model.LinearRegression),
@@ -114,4 +136,18 @@ PEERS: dict[str, dict[str, Peer]] = {
     "diagnose-medium": {"statsmodels": statsmodels_diagnosis},
     "diagnose-tall": {"statsmodels": statsmodels_diagnosis},
     "shapiro": {"SciPy": timed(lambda x, y: stats.shapiro(y).statistic)},
+    "lasso-path": {"scikit-learn": scikit_learn_lasso_path},
+    "lasso-cv": {"scikit-learn": timed(lambda x, y: linear_model.LassoCV(n_jobs=-1).fit(x, y).alpha_)},
+    "ridge-cv": {"scikit-learn": first_coefficient(lambda: linear_model.RidgeCV(2.0 ** np.arange(-6, 14)))},
+    "huber": {
+        "scikit-learn": first_coefficient(linear_model.HuberRegressor),
+        "statsmodels": statsmodels_coefficient(lambda y, x: sm.RLM(y, x).fit()),
+    },
+    "quantile": {"statsmodels": statsmodels_coefficient(lambda y, x: sm.QuantReg(y, x).fit(0.9))},
+    "robust-scale": scalers(
+        preprocessing.RobustScaler(),
+        lambda c: (c - c.median()) / (c.quantile(0.75, "linear") - c.quantile(0.25, "linear")),
+    ),
+    "standard-scale": scalers(preprocessing.StandardScaler(), lambda c: (c - c.mean()) / c.std(ddof=0)),
+    "box-cox": {"SciPy": timed(lambda x, y: stats.boxcox(x[:, 0])[0][0])},
 }

@@ -28,6 +28,12 @@ fn diagnose(data: Dataset) -> Result<Call> {
     timed(data, |data| Ok(LinearRegression::new().fit(data)?.diagnostics(data)?.durbin_watson.unwrap_or_default()))
 }
 
+fn transform(transformer: impl Transformer + 'static, data: Dataset) -> Result<Call> {
+    Ok(Box::new(move || {
+        Ok(transformer.fit_transform(data.features())?.columns()[0].as_numeric().map_or(f64::NAN, |values| values[0]))
+    }))
+}
+
 pub const WORKLOADS: &[Workload] = &[
     Workload { name: "ols-small", input: || inputs::linear(200, 5), prepare: least_squares },
     Workload { name: "ols-medium", input: || inputs::linear(10_000, 50), prepare: least_squares },
@@ -82,5 +88,49 @@ pub const WORKLOADS: &[Workload] = &[
         name: "shapiro",
         input: || inputs::linear(5_000, 1),
         prepare: |data| timed(data, |data| Ok(tests::shapiro_wilk(data.target())?.statistic)),
+    },
+    Workload {
+        name: "lasso-path",
+        input: || inputs::linear(100_000, 200),
+        prepare: |data| timed(data, |data| Ok(Lasso::path(data)?.coefficients.column(99).abs().sum())),
+    },
+    Workload {
+        name: "lasso-cv",
+        input: || inputs::linear(5_000, 100),
+        prepare: |data| timed(data, |data| Ok(LassoCv::new().fit(data)?.alpha())),
+    },
+    Workload {
+        name: "ridge-cv",
+        input: || inputs::linear(100_000, 200),
+        prepare: |data| {
+            timed(data, |data| {
+                Ok(RidgeCv::new((0..20).map(|k| 2f64.powi(k - 6)).collect::<Vec<_>>()).fit(data)?.coefficients()[0])
+            })
+        },
+    },
+    Workload {
+        name: "huber",
+        input: || inputs::linear(200_000, 20),
+        prepare: |data| timed(data, |data| Ok(HuberRegression::new().fit(data)?.coefficients()[0])),
+    },
+    Workload {
+        name: "quantile",
+        input: || inputs::linear(50_000, 10),
+        prepare: |data| timed(data, |data| Ok(QuantileRegression::new(0.9).fit(data)?.coefficients()[0])),
+    },
+    Workload {
+        name: "robust-scale",
+        input: || inputs::linear(1_000_000, 20),
+        prepare: |data| transform(RobustScaler::new(), data),
+    },
+    Workload {
+        name: "standard-scale",
+        input: || inputs::linear(1_000_000, 20),
+        prepare: |data| transform(StandardScaler::new(), data),
+    },
+    Workload {
+        name: "box-cox",
+        input: || inputs::positive_pairs(1_000_000),
+        prepare: |data| transform(BoxCox::new().standardize(false), data),
     },
 ];

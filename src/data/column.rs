@@ -13,6 +13,21 @@ type Owner = Arc<dyn AsRef<[f64]> + Send + Sync>;
 pub struct Numeric {
     owner: Owner,
     range: Range<usize>,
+    pub(super) origin: Option<Origin>,
+}
+
+/// What a transform made a column from. Such columns are collinear by construction, which is no fault.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// It is one of several that together stand for the named column.
+    PartOf(Arc<str>),
+    Product,
+}
+
+impl Origin {
+    pub fn part_of(column: &str) -> Self {
+        Self::PartOf(column.into())
+    }
 }
 
 impl Numeric {
@@ -25,16 +40,24 @@ impl Numeric {
     /// assert_eq!(column.as_ptr(), values.as_ptr());
     /// ```
     pub fn shared(owner: impl AsRef<[f64]> + Send + Sync + 'static) -> Self {
-        Self { range: 0..owner.as_ref().len(), owner: Arc::new(owner) }
+        Self { range: 0..owner.as_ref().len(), owner: Arc::new(owner), origin: None }
+    }
+
+    pub(crate) fn derived(self, origin: Origin) -> Self {
+        Self { origin: Some(origin), ..self }
+    }
+
+    /// Other values for the same column.
+    pub(crate) fn replaced_by(&self, values: Vec<f64>) -> Self {
+        Self { origin: self.origin.clone(), ..values.into() }
     }
 
     pub(crate) fn slice(&self, part: Range<usize>) -> Self {
-        Self { owner: self.owner.clone(), range: self.range.start + part.start..self.range.start + part.end }
+        Self { range: self.range.start + part.start..self.range.start + part.end, ..self.clone() }
     }
 
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        let values: &[f64] = self;
-        rows.iter().map(|&row| values[row]).collect()
+        self.replaced_by(crate::numeric::gather(self, rows))
     }
 }
 
@@ -171,6 +194,16 @@ impl Categorical {
     /// The number of rows at each level.
     pub(crate) fn counts(&self) -> Vec<usize> {
         count(&self.codes, self.levels.len())
+    }
+
+    /// The code of the most frequent level, the first if there is a tie.
+    pub(crate) fn most_frequent(&self) -> Option<usize> {
+        self.counts().into_iter().enumerate().rev().max_by_key(|&(_, count)| count).map(|(code, _)| code)
+    }
+
+    /// Each row's code after every level is given a `new_code`.
+    pub(crate) fn recoded<'a>(&'a self, new_code: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
+        recode(&self.codes, new_code)
     }
 
     /// For each of this column's levels, its code among `levels`, or [`Self::MISSING`].

@@ -88,6 +88,19 @@ impl Dataset {
         self.features.n_rows()
     }
 
+    /// A table whose one column is the target.
+    pub(crate) fn target_table(&self) -> Result<Table> {
+        self.features.with_same_rows([(self.target_name.to_string(), self.target.clone().into())])
+    }
+
+    /// The same rows with another target of the same name.
+    pub(crate) fn with_target_values(&self, target: impl Into<Numeric>) -> Result<Self> {
+        Ok(Self {
+            weights: self.weights.clone(),
+            ..Self::named(self.features.clone(), target.into(), &self.target_name)?
+        })
+    }
+
     pub(crate) fn shared_target(&self) -> &Numeric {
         &self.target
     }

@@ -5,11 +5,13 @@ mod column;
 mod csv;
 mod dataset;
 mod display;
+mod fingerprint;
 mod schema;
 mod table;
 
 #[cfg(feature = "csv")]
 pub use self::csv::{CsvOptions, DecimalMark};
+pub(crate) use column::Origin;
 pub use column::{Categorical, Column, Numeric};
 pub use dataset::Dataset;
 pub use schema::Schema;

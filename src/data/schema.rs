@@ -1,6 +1,6 @@
 //! The names and kinds of a table's columns, which a fitted model keeps.
 
-use super::{Column, Table};
+use super::{Categorical, Column, Origin, Table};
 use crate::error::{Error, Result, first_rejected, same_length};
 use crate::text;
 use std::collections::HashMap;
@@ -14,6 +14,7 @@ pub struct Schema(Arc<Fields>);
 struct Fields {
     names: Vec<String>,
     levels: Vec<Option<Arc<[String]>>>,
+    origins: Vec<Option<Origin>>,
     positions: HashMap<String, usize>,
     /// False where the names were made up, as for a bare matrix.
     named: bool,
@@ -32,8 +33,12 @@ impl Schema {
     pub(super) fn with_distinct(names: Vec<String>, columns: &[Column], named: bool) -> Self {
         let levels: Vec<_> =
             columns.iter().map(|c| c.as_categorical().map(|labels| labels.shared_levels().clone())).collect();
+        let origins = columns
+            .iter()
+            .map(|column| if let Column::Numeric(values) = column { values.origin.clone() } else { None })
+            .collect();
         let positions = names.iter().cloned().zip(0..).collect();
-        Self(Arc::new(Fields { numeric: levels.iter().all(Option::is_none), names, levels, positions, named }))
+        Self(Arc::new(Fields { numeric: levels.iter().all(Option::is_none), names, levels, origins, positions, named }))
     }
 
     /// The column names, in order. Those of a bare matrix are `x0`, `x1` and so on.
@@ -69,27 +74,27 @@ impl Schema {
 
     /// The columns of `table` that stand for this schema's, in this schema's order.
     pub(crate) fn find_in<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
-        let by_name = self.is_named() && table.schema().is_named() && !Arc::ptr_eq(&self.0, &table.schema().0);
-        if !by_name && table.n_columns() != self.names().len() {
+        let found = self.locate_in(table)?;
+        for (position, column) in found.iter().enumerate() {
+            match (column, self.levels(position)) {
+                (Column::Numeric(_), Some(_)) => return Err(Error::was_categorical(&self.names()[position])),
+                (Column::Categorical(_), None) => return Err(Error::was_numeric(&self.names()[position])),
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// [`find_in`](Self::find_in), whatever their kinds.
+    fn locate_in<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
+        if self.is_named() && table.schema().is_named() && !Arc::ptr_eq(&self.0, &table.schema().0) {
+            return self.names().iter().map(|name| table.column(name)).collect();
+        }
+        if table.n_columns() != self.names().len() {
             let what = "the number of columns (unnamed ones are matched by position)".to_owned();
             return Err(Error::Shape { what, got: table.n_columns(), want: self.names().len() });
         }
-        let mut found = Vec::with_capacity(self.names().len());
-        for (position, name) in self.names().iter().enumerate() {
-            let column = if by_name { table.column(name)? } else { &table.columns()[position] };
-            let (got, want) = match (column, self.levels(position)) {
-                (Column::Numeric(_), Some(_)) => {
-                    ("numeric", "it was categorical in training; read it with `CsvOptions::categorical`")
-                }
-                (Column::Categorical(_), None) => ("categorical", "it was numeric in training; correct its text cells"),
-                _ => {
-                    found.push(column);
-                    continue;
-                }
-            };
-            return Err(Error::ColumnKind { column: name.clone(), got, want });
-        }
-        Ok(found)
+        Ok(table.columns().iter().collect())
     }
 
     /// `table` cut down to this schema's columns, under this schema's names.
@@ -97,7 +102,26 @@ impl Schema {
         if Arc::ptr_eq(&self.0, &table.schema().0) {
             return Ok(table.clone());
         }
-        table.with_same_rows(self.names().iter().cloned().zip(self.find_in(table)?.into_iter().cloned()))
+        // A column with no value at all was read as numeric for want of evidence.
+        let column = |(position, column): (usize, &Column)| match (column.as_numeric(), self.levels(position)) {
+            (Some(values), Some(_)) if values.iter().all(|value| value.is_nan()) => {
+                Categorical::new(values.iter().map(|_| None::<&str>)).into()
+            }
+            _ => column.clone(),
+        };
+        table.with_same_rows(
+            self.names().iter().cloned().zip(self.locate_in(table)?.into_iter().enumerate().map(column)),
+        )
+    }
+
+    /// `table`, under this schema's names if either side has none of its own.
+    pub(crate) fn lend_names(&self, table: &Table) -> Result<Table> {
+        if self.is_named() && table.schema().is_named() { Ok(table.clone()) } else { self.narrow(table) }
+    }
+
+    /// What a transform made the column at `position` from, if one did.
+    pub(crate) fn origin(&self, position: usize) -> Option<&Origin> {
+        self.0.origins[position].as_ref()
     }
 
     /// Checks that `row` can stand for one row of this schema, apart from its values.

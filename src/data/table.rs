@@ -78,7 +78,7 @@ impl Table {
     }
 
     /// Takes the source numbers of `other`, unless this table has its own.
-    pub(super) fn numbered_like(self, other: &Self) -> Self {
+    pub(crate) fn numbered_like(self, other: &Self) -> Self {
         Self { source_rows: self.source_rows.clone().or_else(|| other.source_rows.clone()), ..self }
     }
 

@@ -1,7 +1,7 @@
 //! What a model hands over to be diagnosed.
 
 use super::Note;
-use crate::data::{Dataset, Numeric};
+use crate::data::{Dataset, Numeric, Table};
 use crate::error::{Result, same_length};
 use crate::residuals::{LinearResiduals, Residuals};
 
@@ -32,6 +32,7 @@ pub struct Evidence {
     pub(super) linear: Option<LinearResiduals>,
     pub(super) in_user_units: Option<Residuals>,
     pub(super) notes: Vec<Note>,
+    pub(super) aims_at_mean: bool,
 }
 
 impl Evidence {
@@ -41,7 +42,15 @@ impl Evidence {
     /// If there are no rows, or `predicted` has another length or a value that is not finite.
     pub fn new(data: &Dataset, predicted: impl Into<Numeric>, source: ResidualSource) -> Result<Self> {
         let residuals = Residuals::of(data, predicted)?;
-        Ok(Self { data: data.clone(), residuals, source, linear: None, in_user_units: None, notes: Vec::new() })
+        Ok(Self {
+            data: data.clone(),
+            residuals,
+            source,
+            linear: None,
+            in_user_units: None,
+            notes: Vec::new(),
+            aims_at_mean: true,
+        })
     }
 
     pub(crate) fn of_linear_fit(data: &Dataset, linear: LinearResiduals) -> Result<Self> {
@@ -62,6 +71,20 @@ impl Evidence {
     pub fn in_units_of(self, data: &Dataset, predicted: impl Into<Numeric>) -> Result<Self> {
         same_length("data", data.n_rows(), self.data.n_rows())?;
         Ok(Self { in_user_units: Some(Residuals::of(data, predicted)?), ..self })
+    }
+
+    /// For a wrapper that transforms the features: gives those that the user knows, for the same
+    /// rows. Patterns are then looked for in these.
+    ///
+    /// # Errors
+    /// If the number of rows differs.
+    pub fn with_features(self, features: Table) -> Result<Self> {
+        Ok(Self { data: self.data.with_features(features)?, ..self })
+    }
+
+    /// Says that the model predicts a quantile or a robust centre, so a mean error is no bias.
+    pub fn not_aimed_at_the_mean(self) -> Self {
+        Self { aims_at_mean: false, ..self }
     }
 
     /// Adds a sentence to the notes of the diagnosis.

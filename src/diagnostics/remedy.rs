@@ -59,18 +59,18 @@ impl fmt::Display for Remedy {
         match self {
             Self::AddSquare { column } => write!(f, "Add the square of `{column}` as a feature."),
             Self::AddLogarithm { column } => write!(f, "Add the logarithm of `{column}` as a feature."),
-            Self::AddSpline { column, df } => write!(f, "Let `{column}` curve, with a natural spline of {df} terms."),
+            Self::AddSpline { column, df } => write!(f, "Let `{column}` curve, with `Splines::natural({df})`."),
             Self::AddStep { column, threshold } => {
                 write!(f, "Add a feature that is 1 where `{column}` is above {}.", text::significant(*threshold, 6))
             }
             Self::AddInteraction { columns } => write!(f, "Add the interaction (product) of {}.", text::names(columns)),
             Self::AddColumn { column } => write!(f, "Add `{column}` itself as a term."),
-            Self::TreatAsCategorical { column } => write!(f, "Treat `{column}` as categorical."),
+            Self::TreatAsCategorical { column } => write!(f, "Treat `{column}` as categorical, with `AsCategorical`."),
             Self::AddIntercept => write!(f, "Fit an intercept."),
             Self::TransformTarget => {
-                write!(f, "Fit a Box-Cox power or logarithm of the target; keep it only if held-out error falls.")
+                write!(f, "Try `TransformedTarget` with `BoxCox` or `Log1p`; keep it if held-out error falls.")
             }
-            Self::UseFlexibleModel => write!(f, "Compare with a more flexible model, such as boosted trees."),
+            Self::UseFlexibleModel => write!(f, "Compare with a model that can follow more shapes."),
             Self::ShiftPredictions { shift } => write!(f, "Add {} to every prediction.", text::number(*shift)),
             Self::Recalibrate => {
                 write!(f, "Refit on rows like these, or add a linear regression of the errors to the predictions.")
@@ -96,9 +96,9 @@ impl fmt::Display for Remedy {
                 write!(f, "Take prediction intervals from the quantiles of held-out errors.")
             }
             Self::CheckRows { rows } => write!(f, "Check {} for recording errors.", text::rows(rows)),
-            Self::UseRobustLoss => write!(f, "If the values are right, fit with a robust loss, such as Huber's."),
+            Self::UseRobustLoss => write!(f, "If the values are right, use `HuberRegression` or another robust loss."),
             Self::DropColumns { columns } => write!(f, "Leave out {}.", text::names(columns)),
-            Self::Regularize => write!(f, "Use fewer features, or a penalty such as ridge."),
+            Self::Regularize => write!(f, "Use fewer features, or a penalty such as that of `RidgeCv`."),
             Self::AddFeatures => write!(f, "Look for features that say more about the target."),
         }
     }

@@ -109,6 +109,16 @@ impl Expansion {
         }
     }
 
+    /// The names of the terms but the intercept.
+    pub fn slope_names(&self) -> Vec<String> {
+        self.term_names().split_off(usize::from(self.intercept))
+    }
+
+    /// The terms of `data` with its target and weights.
+    pub fn problem<'a>(&'a self, data: &'a Dataset) -> Result<Design<'a>> {
+        Ok(self.design(data.features())?.and([data.target()]).weighted(data.weights()))
+    }
+
     /// The categorical columns that give no term, because they have one level.
     pub fn idle_columns(&self) -> Vec<String> {
         let mut idle = vec![true; self.schema.names().len()];

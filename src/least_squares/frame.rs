@@ -73,6 +73,20 @@ impl Frame {
         self.axes[self.axes.len() - 1]
     }
 
+    /// Converts a norm of weighted residuals from the frame to the user's units.
+    pub fn in_target_units(&self, norm: f64) -> f64 {
+        norm / self.target().scale / self.weight_scale.sqrt()
+    }
+
+    /// What a ridge penalty adds to each term's sum of squares. The cap leaves a coefficient of 0 all the same.
+    pub fn penalties(&self, design: &Design<'_>, ridge: f64) -> Vec<f64> {
+        let penalty = |(term, axis): (&Term<'_>, &Axis)| match term {
+            Term::Constant => 0.0,
+            _ => (ridge * self.weight_scale * axis.scale * axis.scale).min(1e250),
+        };
+        design.columns.iter().zip(&self.axes).take(design.width() - 1).map(penalty).collect()
+    }
+
     /// Writes `rows` of the design into `block`, each times the root of its weight.
     pub fn fill(&self, design: &Design<'_>, rows: Range<usize>, block: &mut Block) {
         vectorized(

@@ -5,15 +5,21 @@
 
 mod chebyshev;
 mod conditioning;
+mod correlations;
 mod design;
 mod elimination;
+mod equation;
 mod expansion;
 mod fit;
 mod frame;
 mod products;
+mod ridge;
 mod solve;
 
+pub(crate) use correlations::{Correlations, PartProducts};
 pub(crate) use design::{Design, Term};
+pub(crate) use equation::Equation;
 pub(crate) use expansion::Expansion;
 pub(crate) use fit::Fit;
+pub(crate) use ridge::leave_one_out;
 pub(crate) use solve::Solution;

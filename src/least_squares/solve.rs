@@ -2,6 +2,7 @@
 
 use super::design::{Design, Term};
 use super::elimination::{Factor, Size, rounding_floor, sizes};
+use super::equation::predict;
 use super::frame::Frame;
 use super::products;
 use crate::numeric::block::Block;
@@ -9,7 +10,6 @@ use crate::numeric::double::{Double, Real};
 use crate::numeric::gram::task_rows;
 use crate::numeric::in_safe_range;
 use crate::numeric::reduce::{blocks, fill_rows};
-use crate::numeric::simd::vectorized;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatRef, Par};
 use std::ops::Range;
@@ -42,21 +42,29 @@ pub(crate) struct Solution {
 impl Solution {
     /// Regresses the design's last column on the others. `None` means that a value is not finite.
     pub fn of(design: &Design<'_>) -> Option<Self> {
+        Self::penalized(design, 0.0)
+    }
+
+    /// The same with `ridge` times the squares of the slopes added to the squared residuals.
+    pub fn penalized(design: &Design<'_>, ridge: f64) -> Option<Self> {
         // Coefficients of raw powers cancel heavily, so polynomials need every digit.
         let accurate =
             |factor: &Factor<f64>| factor.rank + 1 == design.width() && factor.inflation <= MOST_PLAIN_INFLATION;
-        (!design.is_polynomial()).then(|| Self::plain(design, accurate)).flatten().or_else(|| Self::exact(design))
+        (!design.is_polynomial())
+            .then(|| Self::plain(design, ridge, accurate))
+            .flatten()
+            .or_else(|| Self::exact(design, ridge))
     }
 
     /// A faster solution for searches, where a few digits do. A term counts as aliased when earlier
     /// ones leave less than a millionth of it.
     pub fn rough(design: &Design<'_>) -> Option<Self> {
-        Self::plain(design, |_| true).or_else(|| Self::exact(design))
+        Self::plain(design, 0.0, |_| true).or_else(|| Self::exact(design, 0.0))
     }
 
-    fn plain(design: &Design<'_>, accept: impl Fn(&Factor<f64>) -> bool) -> Option<Self> {
+    fn plain(design: &Design<'_>, ridge: f64, accept: impl Fn(&Factor<f64>) -> bool) -> Option<Self> {
         let frame = Frame::sampled(design);
-        let products = products::plain(design, &frame);
+        let products = with_penalties(products::plain(design, &frame), design, &frame, ridge);
         let sizes = sizes(&products, &frame);
         // A norm of zero may be an underflow.
         let is_zero = |j: usize| match design.columns[j] {
@@ -66,19 +74,19 @@ impl Solution {
         };
         let trusted = |j: usize| in_safe_range(sizes[j].norm.powi(2)) || (sizes[j].norm == 0.0 && is_zero(j));
         let factor = (0..sizes.len()).all(trusted).then(|| Factor::of(&products, &sizes)).filter(accept)?;
-        Some(Self::refined(design, frame, products, &sizes, factor))
+        Some(Self::refined(design, ridge, frame, products, &sizes, factor))
     }
 
-    fn exact(design: &Design<'_>) -> Option<Self> {
+    fn exact(design: &Design<'_>, ridge: f64) -> Option<Self> {
         let frame = Frame::surveyed(design);
         if frame.axes.iter().any(|axis| !axis.shift.is_finite()) {
             return None;
         }
-        let products = products::exact(design, &frame);
+        let products = with_penalties(products::exact(design, &frame), design, &frame, ridge);
         let sizes = sizes(&products, &frame);
         sizes.iter().all(|size| size.norm.is_finite()).then(|| {
             let factor = Factor::of(&products, &sizes);
-            Self::refined(design, frame, products, &sizes, factor)
+            Self::refined(design, ridge, frame, products, &sizes, factor)
         })
     }
 
@@ -86,6 +94,7 @@ impl Solution {
     /// semi-normal equations of Björck (1987).
     fn refined<T: Real>(
         design: &Design<'_>,
+        ridge: f64,
         frame: Frame,
         products: Vec<T>,
         sizes: &[Size],
@@ -100,7 +109,11 @@ impl Solution {
         if factor.inflation > MOST_UNREFINED_INFLATION * spare_digits
             || cancelled > MOST_UNREFINED_CANCELLATION * spare_digits * residual_squares
         {
-            let products = products::with_residuals(design, &frame, &coefficients);
+            let mut products = products::with_residuals(design, &frame, &coefficients);
+            for (j, penalty) in frame.penalties(design, ridge).into_iter().enumerate() {
+                products[j] = products[j] - coefficients[j] * penalty;
+                products[terms] = products[terms] + coefficients[j] * penalty * coefficients[j];
+            }
             let gradient: Vec<T> = products[..terms].iter().map(|p| T::from(p.high) + T::from(p.low)).collect();
             let (correction, explained) = factor.solve(&gradient);
             coefficients.iter_mut().zip(correction).for_each(|(b, step)| *b = *b + step.widened());
@@ -157,7 +170,7 @@ impl Solution {
 
     /// Converts a norm of weighted residuals from the frame to the user's units.
     pub fn in_target_units(&self, norm: f64) -> f64 {
-        norm / self.frame.target().scale / self.frame.weight_scale.sqrt()
+        self.frame.in_target_units(norm)
     }
 
     /// Whether `design` has the cross-products that were solved, and so the same rows in any order.
@@ -172,41 +185,7 @@ impl Solution {
 
     /// The fitted value of each row of `terms`, in the user's units.
     pub fn predict(&self, terms: &Design<'_>) -> Vec<f64> {
-        fill_rows(terms.rows, 1 << 14, |rows, fitted| {
-            vectorized(
-                #[inline(always)]
-                || {
-                    self.add_terms(terms, rows, fitted);
-                    let target = self.frame.target();
-                    fitted.iter_mut().for_each(|value| *value = target.undo(*value));
-                },
-            );
-        })
-    }
-
-    /// Reads each column where it lies: a copy into a block would take longer than the arithmetic.
-    #[inline(always)]
-    fn add_terms(&self, terms: &Design<'_>, rows: Range<usize>, sums: &mut [f64]) {
-        for (j, ((term, &axis), &b)) in terms.columns.iter().zip(&self.frame.axes).zip(&self.coefficients).enumerate() {
-            match *term {
-                Term::Constant => sums.iter_mut().for_each(|sum| *sum += b),
-                Term::Values(values) => {
-                    sums.iter_mut().zip(&values[rows.clone()]).for_each(|(sum, &x)| *sum += b * axis.apply(x));
-                }
-                Term::Level { codes, code } => {
-                    sums.iter_mut()
-                        .zip(&codes[rows.clone()])
-                        .for_each(|(sum, &other)| *sum += if other == code { b } else { 0.0 });
-                }
-                // The term of the highest order evaluates them all, the constant included.
-                Term::Polynomial { x, basis, order } if order + 1 == basis.terms() => {
-                    sums.iter_mut()
-                        .zip(&x[rows.clone()])
-                        .for_each(|(sum, &x)| *sum = basis.evaluate(&self.coefficients[..=j], x));
-                }
-                Term::Polynomial { .. } => {}
-            }
-        }
+        predict(&self.frame, &self.coefficients, terms)
     }
 
     /// `xᵀ(XᵀWX)⁻¹x` for each row `x` of `terms`. Times a training row's weight, it is its leverage.
@@ -239,4 +218,12 @@ impl Solution {
         );
         basis
     }
+}
+
+fn with_penalties<T: Real>(mut products: Vec<T>, design: &Design<'_>, frame: &Frame, ridge: f64) -> Vec<T> {
+    if ridge > 0.0 {
+        let diagonal = products.iter_mut().step_by(design.width() + 1);
+        diagonal.zip(frame.penalties(design, ridge)).for_each(|(sum, penalty)| *sum = *sum + penalty.into());
+    }
+    products
 }

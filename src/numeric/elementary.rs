@@ -2,7 +2,7 @@
 //!
 //! They are accurate to about two units in the last place.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// `ln x` for a positive finite `x`.
 #[inline(always)]
@@ -20,6 +20,40 @@ pub(crate) fn ln_1p(x: f64) -> f64 {
     let (exponent, mantissa) = split(rounded);
     // The last term restores, to first order, what rounding 1 + x lost.
     exponent * LN_2 + (ln_near_one(mantissa - 1.0) + (x - (rounded - 1.0)) / rounded)
+}
+
+/// eˣ. NaN stays NaN.
+#[inline(always)]
+pub(crate) fn exp(x: f64) -> f64 {
+    let ([first, second], small) = reduce(x);
+    (1.0 + small) * first * second
+}
+
+/// eˣ − 1, without cancellation near 0. NaN stays NaN.
+#[inline(always)]
+pub(crate) fn exp_m1(x: f64) -> f64 {
+    let ([first, second], small) = reduce(x);
+    if x < 40.0 { small.mul_add(first * second, first * second - 1.0) } else { (1.0 + small) * first * second }
+}
+
+/// `eˣ = 2ᵏ (1 + small)`, with 2ᵏ as two factors so that neither overflows (Cody and Waite, 1980).
+#[inline(always)]
+fn reduce(x: f64) -> ([f64; 2], f64) {
+    /// Adding this rounds to a whole number, and leaves it in the low bits.
+    const ROUND: f64 = (3u64 << 51) as f64;
+    const LN_2_LOW: f64 = 2.319_046_813_846_299_6e-17;
+    let x = x.clamp(-800.0, 800.0);
+    let k = x.mul_add(LOG2_E, ROUND) - ROUND;
+    let r = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2, x));
+    let mut series: f64 = 0.0;
+    for factorial in
+        [6227020800.0, 479001600.0, 39916800.0, 3628800.0, 362880.0, 40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0]
+    {
+        series = series.mul_add(r, 1.0 / factorial);
+    }
+    let two_to = |power: f64| f64::from_bits((power + (ROUND + 1023.0)).to_bits() << 52);
+    let half = k.mul_add(0.5, ROUND) - ROUND;
+    ([two_to(half), two_to(k - half)], (r * r).mul_add(series, r))
 }
 
 /// The polynomial with these coefficients of rising powers.
@@ -54,6 +88,16 @@ fn ln_near_one(f: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
+
+    #[test]
+    fn exponentials_match_the_standard_library() {
+        let tiny = (1..300).map(|power| 10f64.powi(-power));
+        for x in (-70_000..70_970).map(|step| f64::from(step) / 100.0).chain(tiny) {
+            assert_relative_eq!(super::exp(x), x.exp(), epsilon = 0.0, max_relative = 5e-16);
+            assert_relative_eq!(super::exp_m1(x), x.exp_m1(), epsilon = 0.0, max_relative = 7e-16);
+        }
+        assert_eq!([super::exp(-1e9), super::exp_m1(-1e9), super::exp_m1(710.0)], [0.0, -1.0, f64::INFINITY]);
+    }
 
     #[test]
     fn logarithms_match_the_standard_library() {

@@ -5,6 +5,7 @@ pub(crate) mod distributions;
 pub(crate) mod double;
 pub(crate) mod elementary;
 pub(crate) mod gram;
+pub(crate) mod minimize;
 pub(crate) mod moments;
 pub(crate) mod order;
 pub(crate) mod random;

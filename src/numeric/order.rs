@@ -1,6 +1,7 @@
 //! Sorting, quantiles and ranks of values that are not NaN.
 
 use super::reduce::{GRAIN, extremes};
+use super::simd::vectorized;
 use rayon::slice::ParallelSliceMut;
 
 /// Scales a median absolute deviation to estimate a normal standard deviation.
@@ -64,10 +65,70 @@ pub(crate) fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     let mut ranks: Vec<usize> = positions.iter().flat_map(|p| [p.floor() as usize, p.ceil() as usize]).collect();
     ranks.sort_unstable();
     ranks.dedup();
-    let mut keys: Vec<i64> = values.iter().map(|&v| key(v)).collect();
-    select(&mut keys, 0, &ranks);
-    let at = |position: f64| value(keys[position as usize]);
+    let ranked = (values.len() > GRAIN && probabilities.len() <= 4)
+        .then(|| by_sampling(values, &ranks))
+        .flatten()
+        .unwrap_or_else(|| at_ranks(values, &ranks));
+    let at = |position: f64| ranked[ranks.partition_point(|&rank| rank < position as usize)];
     positions.iter().map(|p| interpolate(at(p.floor()), at(p.ceil()), p.fract())).collect()
+}
+
+/// The values at the ascending `ranks`.
+fn at_ranks(values: &[f64], ranks: &[usize]) -> Vec<f64> {
+    let mut keys: Vec<i64> = values.iter().map(|&v| key(v)).collect();
+    select(&mut keys, 0, ranks);
+    ranks.iter().map(|&rank| value(keys[rank])).collect()
+}
+
+/// The same without copying the values: a sample brackets each rank, and only the values between the
+/// brackets are searched (Floyd and Rivest, 1975). `None` if the sample misled.
+fn by_sampling(values: &[f64], ranks: &[usize]) -> Option<Vec<f64>> {
+    const RUN: usize = 1024;
+    let n = values.len();
+    let size = (8.0 * (n as f64).sqrt()) as usize;
+    // Steps of the golden ratio keep clear of any period in the data.
+    let sample = sorted(
+        &(0..size)
+            .map(|i| values[((i as f64 * 0.618_033_988_749_895).fract() * n as f64) as usize])
+            .collect::<Vec<_>>(),
+    );
+    let margin = 2 * size.isqrt();
+    let groups: Vec<&[usize]> = ranks.chunk_by(|a, b| b - a == 1).collect();
+    let bracket = |group: &&[usize]| {
+        let place = (group[0] as f64 / n as f64 * size as f64) as usize;
+        (
+            place.checked_sub(margin).map_or(f64::NEG_INFINITY, |low| sample[low]),
+            sample.get(place + margin).copied().unwrap_or(f64::INFINITY),
+        )
+    };
+    let mut found: Vec<_> =
+        groups.iter().map(|group| (bracket(group), 0, Vec::with_capacity(n / size * 3 * margin))).collect();
+    vectorized(
+        #[inline(always)]
+        || {
+            for run in values.chunks(RUN) {
+                for ((low, high), below, between) in &mut found {
+                    *below += run.iter().filter(|&value| value < low).count();
+                    for values in run.chunks(64) {
+                        let mut inside = values
+                            .iter()
+                            .enumerate()
+                            .fold(0u64, |bits, (i, value)| bits | u64::from((value >= low) & (value <= high)) << i);
+                        while inside != 0 {
+                            between.push(values[inside.trailing_zeros() as usize]);
+                            inside &= inside - 1;
+                        }
+                    }
+                }
+            }
+        },
+    );
+    let mut ranked = Vec::with_capacity(ranks.len());
+    for (group, (_, below, between)) in groups.iter().zip(found) {
+        let within = group.iter().map(|rank| rank.checked_sub(below).filter(|&rank| rank < between.len()));
+        ranked.extend(at_ranks(&between, &within.collect::<Option<Vec<_>>>()?));
+    }
+    Some(ranked)
 }
 
 /// The nearest whole number if `x` is within rounding of it, as 0.07 × 100 is of 7; otherwise `x`.

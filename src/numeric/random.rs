@@ -9,17 +9,32 @@ pub(crate) fn generator(seed: u64) -> Xoshiro256PlusPlus {
 }
 
 /// Marks `chosen` of `rows` rows, each subset being equally likely (Knuth's selection sampling).
-///
-/// It uses raw output only, because rand's ranges and shuffles have changed between versions.
 pub(crate) fn choose(rows: usize, chosen: usize, seed: u64) -> Vec<bool> {
     let mut generator = generator(seed);
-    let mut wanted = chosen as u128;
-    (1..=rows as u128)
+    let mut wanted = chosen;
+    (1..=rows)
         .rev()
         .map(|left| {
-            let take = (u128::from(generator.next_u64()) * left) >> 64 < wanted;
-            wanted -= u128::from(take);
+            let take = below(&mut generator, left) < wanted;
+            wanted -= usize::from(take);
             take
         })
         .collect()
+}
+
+/// The numbers below `rows` in a random order (Fisher and Yates).
+pub(crate) fn permutation(rows: usize, seed: u64) -> Vec<usize> {
+    let (mut generator, mut order) = (generator(seed), Vec::from_iter(0..rows));
+    for last in 1..rows {
+        order.swap(last, below(&mut generator, last + 1));
+    }
+    order
+}
+
+/// A number below `bound`, by Lemire's multiplication, whose bias is under `bound` in 2⁶⁴.
+///
+/// It uses raw output only, because rand's ranges and shuffles have changed between versions.
+#[inline]
+pub(crate) fn below(generator: &mut Xoshiro256PlusPlus, bound: usize) -> usize {
+    ((u128::from(generator.next_u64()) * bound as u128) >> 64) as usize
 }

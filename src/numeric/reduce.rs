@@ -31,8 +31,12 @@ pub(crate) fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Ra
 }
 
 /// A vector of `length` values, of which `fill` writes `grain` at a time.
-pub(crate) fn fill_rows(length: usize, grain: usize, fill: impl Fn(Range<usize>, &mut [f64]) + Sync) -> Vec<f64> {
-    let mut values = vec![0.0; length];
+pub(crate) fn fill_rows<T: Clone + Default + Send>(
+    length: usize,
+    grain: usize,
+    fill: impl Fn(Range<usize>, &mut [T]) + Sync,
+) -> Vec<T> {
+    let mut values = vec![T::default(); length];
     if length <= grain {
         fill(0..length, &mut values);
     } else {
@@ -40,6 +44,21 @@ pub(crate) fn fill_rows(length: usize, grain: usize, fill: impl Fn(Range<usize>,
         parts.for_each(|(part, values)| fill(part * grain..part * grain + values.len(), values));
     }
     values
+}
+
+/// `function` of each value, with vector instructions and threads.
+#[inline(always)]
+pub(crate) fn map_values(values: &[f64], function: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
+    fill_rows(values.len(), GRAIN, |rows, mapped| {
+        vectorized(
+            #[inline(always)]
+            || {
+                for (slot, &value) in mapped.iter_mut().zip(&values[rows]) {
+                    *slot = function(value);
+                }
+            },
+        );
+    })
 }
 
 /// `work` on each item, in parallel if each takes `cost` steps and that is worth the threads.

@@ -1,7 +1,7 @@
 //! How nearly the columns of a table depend on each other.
 
 use super::LinearResiduals;
-use crate::data::{Dataset, Table};
+use crate::data::{Dataset, Origin, Table};
 use crate::error::{Error, Result};
 use crate::least_squares::Fit;
 use std::collections::BTreeMap;
@@ -22,7 +22,8 @@ pub struct GeneralizedVif {
 #[derive(Clone, Debug)]
 pub(crate) struct Collinearity {
     pub column: String,
-    pub df: usize,
+    /// Its terms, by their place in the design.
+    pub terms: Vec<usize>,
     /// GVIF^(1/df) once aliased terms are set aside.
     pub inflation: f64,
     /// Whether the column is constant or part of an exact dependence.
@@ -36,7 +37,7 @@ impl Collinearity {
 
     /// Inflation is defined against a fit with an intercept, whether or not the user's has one.
     pub fn of_fit(linear: &LinearResiduals) -> Result<Vec<Self>> {
-        let (expansion, features) = (&linear.fit.expansion, linear.data.features());
+        let (expansion, features) = (&linear.fit.equation.expansion, linear.data.features());
         if expansion.intercept {
             return Ok(Self::of_centered(&linear.fit));
         }
@@ -46,25 +47,28 @@ impl Collinearity {
 
     /// The columns of a fit with an intercept.
     pub fn of_centered(fit: &Fit) -> Vec<Self> {
-        let (solution, sources) = (&fit.solution, fit.expansion.term_columns());
+        let (solution, sources) = (&fit.solution, fit.equation.expansion.term_columns());
         let mut in_dependence = vec![false; solution.terms()];
         for aliased in (1..solution.terms()).filter(|&term| solution.is_aliased(term)) {
             solution.sources_of(aliased).into_iter().chain([aliased]).for_each(|term| in_dependence[term] = true);
         }
-        let column = |(position, name): (usize, &String)| {
-            let terms = sources.partition_point(|&source| source < Some(position))
-                ..sources.partition_point(|&source| source <= Some(position));
+        // The columns that a transform made of one, such as its splines, are scored as that one.
+        let schema = &fit.equation.expansion.schema;
+        let name = |position: usize| match schema.origin(position) {
+            Some(Origin::PartOf(source)) if !schema.contains(source) => &**source,
+            _ => schema.names()[position].as_str(),
+        };
+        let positions = Vec::from_iter(0..schema.names().len());
+        let column = |parts: &[usize]| {
+            let before = |position: usize| sources.partition_point(|&source| source < Some(position));
+            let terms = before(parts[0])..before(parts[0] + parts.len());
             let kept: Vec<usize> = terms.clone().filter(|&term| !solution.is_aliased(term)).collect();
             let inflation =
                 if kept.is_empty() { 1.0 } else { (solution.ln_inflation_of(&kept) / kept.len() as f64).exp() };
-            Self {
-                column: name.clone(),
-                df: terms.len(),
-                inflation,
-                is_exact: kept.is_empty() || in_dependence[terms].contains(&true),
-            }
+            let is_exact = kept.is_empty() || in_dependence[terms.clone()].contains(&true);
+            Self { column: name(parts[0]).to_owned(), terms: terms.collect(), inflation, is_exact }
         };
-        fit.expansion.schema.names().iter().enumerate().map(column).collect()
+        positions.chunk_by(|&a, &b| name(a) == name(b)).map(column).collect()
     }
 
     fn vif(&self) -> f64 {
@@ -99,8 +103,8 @@ pub fn vif(features: &Table) -> Result<BTreeMap<String, f64>> {
 /// As for [`vif`].
 pub fn generalized_vif(features: &Table) -> Result<Vec<GeneralizedVif>> {
     let general = |own: Collinearity| GeneralizedVif {
-        gvif: own.vif().powi(own.df.max(1) as i32),
-        df: own.df,
+        gvif: own.vif().powi(own.terms.len().max(1) as i32),
+        df: own.terms.len(),
         column: own.column,
     };
     Ok(Collinearity::of_table(features, None)?.into_iter().map(general).collect())

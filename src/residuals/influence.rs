@@ -126,8 +126,13 @@ impl Influence {
             let direction = (loadings.row(term) / loadings.row(term).amax()).normalize();
             (name, (&basis * direction.transpose()).map_with_location(|row, _, value| value * row_factor(row)).into())
         };
-        let terms =
-            fit.expansion.term_names().into_iter().enumerate().filter(|(term, _)| !fit.solution.is_aliased(*term));
+        let terms = fit
+            .equation
+            .expansion
+            .term_names()
+            .into_iter()
+            .enumerate()
+            .filter(|(term, _)| !fit.solution.is_aliased(*term));
         data.features().with_same_rows(terms.map(column))
     }
 }

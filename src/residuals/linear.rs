@@ -19,7 +19,7 @@ pub(crate) struct LinearResiduals {
 
 impl LinearResiduals {
     pub fn new(fit: Arc<Fit>, data: Dataset) -> Result<Self> {
-        let predicted = fit.predict(data.features())?;
+        let predicted = fit.equation.predict(data.features())?;
         Ok(Self { residuals: data.weighted_residuals(&predicted).into(), predicted: predicted.into(), fit, data })
     }
 
@@ -46,7 +46,7 @@ impl LinearResiduals {
 
     /// The terms, unweighted and without a target.
     pub fn terms(&self) -> Result<Design<'_>> {
-        self.fit.expansion.design(self.data.features())
+        self.fit.equation.expansion.design(self.data.features())
     }
 }
 
@@ -60,8 +60,8 @@ impl LinearResiduals {
 pub fn partial_residuals(data: &Dataset, column: &str) -> Result<Vec<f64>> {
     let (values, position) = (data.features().numeric(column)?, data.features().schema().position(column)?);
     let LinearResiduals { fit, predicted, .. } = LinearResiduals::of(data)?;
-    let term = fit.expansion.term_columns().iter().position(|&source| source == Some(position));
-    let (slope, moments) = (term.map_or(0.0, |term| fit.estimates[term]), Moments::of(values));
+    let term = fit.equation.expansion.term_columns().iter().position(|&source| source == Some(position));
+    let (slope, moments) = (term.map_or(0.0, |term| fit.equation.estimates[term]), Moments::of(values));
     let partial =
         |((actual, predicted), &value): ((&f64, &f64), &f64)| actual - predicted + slope * moments.deviation(value);
     Ok(data.target().iter().zip(&*predicted).zip(values).map(partial).collect())

@@ -18,6 +18,7 @@ fn saved_forms_give_the_same_table() {
     let clean = "size,town\n1234.5,Åbo\n,NA\n-0.25,None\n";
     let forms = [
         clean.to_owned(),
+        clean.replace('Å', "A\u{30a}"),
         clean.replace('\n', "\r\n"),
         clean.replace('\n', "\r"),
         clean.replace(',', "\t"),

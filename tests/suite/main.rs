@@ -2,6 +2,7 @@
 //!
 //! A name such as `l3_…` or `m1_…` is a known trap with an answer from exact arithmetic or R.
 
+mod categories;
 #[cfg(feature = "csv")]
 mod csv;
 mod data;
@@ -12,10 +13,14 @@ mod least_squares_properties;
 mod metrics;
 #[cfg(feature = "csv")]
 mod nist;
+mod penalized;
+mod pipelines;
 mod planted;
 mod real_data;
 mod residuals;
+mod robust;
 mod statistical_tests;
 mod stats;
 mod support;
+mod transforms;
 mod worked_examples;

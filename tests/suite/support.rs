@@ -107,3 +107,9 @@ pub fn plain_and_weighted(columns: &Value) -> (Dataset, Dataset) {
     let plain = table.drop(["w"]).unwrap().with_target("y").unwrap();
     (plain.clone(), plain.with_weights(table.numeric("w").unwrap()).unwrap())
 }
+
+/// A table with outliers, without and with weights, under the names that its fixtures use.
+pub fn robust_cases() -> [(&'static str, Dataset); 2] {
+    let (plain, weighted) = plain_and_weighted(&fixture("robust_r.json")["data"]);
+    [("ordinary", plain), ("weighted", weighted)].map(|(case, data)| (case, data.drop(["positive"]).unwrap()))
+}

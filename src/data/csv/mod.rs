@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 /// The character between the whole and the fractional part of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +134,9 @@ impl CsvOptions {
     }
 
     fn parse(&self, text: &str) -> Result<Table> {
+        // macOS writes an accent as a letter and a mark, which would make a second level of the same label.
+        let composed = (!text.is_ascii()).then(|| text.nfc().collect::<String>());
+        let text = composed.as_deref().unwrap_or(text);
         let layout = layout::detect(text, self)?;
         let grid = Grid::read(text, &layout, &self.missing)?;
         if let Some(absent) = self.categorical.iter().find(|name| !grid.names.contains(name)) {

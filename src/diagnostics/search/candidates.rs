@@ -2,8 +2,9 @@
 
 use super::profile::Profile;
 use super::sheet::Sheet;
+use crate::data::Table;
 use crate::diagnostics::Remedy;
-use crate::numeric::{elementary::ln, order, splines};
+use crate::numeric::{elementary::ln, order, reduce::map_values, splines};
 use crate::text;
 
 const MOST_CURVED: usize = 48;
@@ -28,14 +29,8 @@ pub(super) enum Shape {
 
 impl Shape {
     pub fn columns(&self, sheet: &Sheet) -> Vec<Vec<f64>> {
-        fn map(sheet: &Sheet, variable: usize, function: impl Fn(f64) -> f64) -> Vec<f64> {
-            let values = &sheet.variables[variable].values;
-            let mut column = vec![0.0; values.len()];
-            crate::numeric::simd::vectorized(
-                #[inline(always)]
-                || column.iter_mut().zip(values.iter()).for_each(|(slot, &x)| *slot = function(x)),
-            );
-            column
+        fn map(sheet: &Sheet, variable: usize, function: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
+            map_values(&sheet.variables[variable].values, function)
         }
         let scores = |variable: usize| map(sheet, variable, |x| sheet.variables[variable].moments.score(x));
         let by_level = |factor: usize, values: Vec<f64>| {
@@ -167,9 +162,13 @@ pub(super) fn propose(sheet: &Sheet, profiles: &[Profile]) -> Candidates {
         let values = profiles[variable].sorted.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
         Shape::Levels { variable, values }
     });
+    // A feature that reaches the fit through some function may lack its straight-line term.
     let unused = |&&v: &&usize| {
-        let name = sheet.variables[v].name.as_deref().unwrap_or_default();
-        sheet.linear.as_ref().is_some_and(|linear| !linear.fit.expansion.schema.contains(name))
+        let (name, values) = (sheet.variables[v].name.as_deref().unwrap_or_default(), &sheet.variables[v].values);
+        let is_term = |inputs: &Table| {
+            inputs.schema().contains(name) && inputs.numeric(name).is_ok_and(|term| term == &values[..])
+        };
+        sheet.linear.as_ref().is_some_and(|linear| !is_term(linear.data.features()))
     };
 
     let families: [(f64, Vec<Shape>); 8] = [

@@ -1,7 +1,7 @@
 //! Features that repeat each other, exactly or nearly.
 
 use super::Report;
-use crate::data::Table;
+use crate::data::{Origin, Table};
 use crate::diagnostics::{Finding, FindingKind, Note, Remedy};
 use crate::least_squares::Fit;
 use crate::residuals::{Collinearity, Influence};
@@ -40,7 +40,7 @@ pub(super) fn report(influence: &Influence, is_perfect: bool, report: &mut Repor
         .filter(|finding| finding.kind == FindingKind::InfluentialPoints)
         .flat_map(|finding| &finding.rows);
     let steering: Vec<usize> = steering.copied().collect();
-    let (features, own_constant) = (data.features(), usize::from(fit.is_centered && !fit.expansion.intercept));
+    let (features, own_constant) = (data.features(), usize::from(fit.is_centered && !fit.equation.expansion.intercept));
     let weight =
         |row: usize| f64::from(!steering.contains(&features.source_row(row))) * data.weights().map_or(1.0, |w| w[row]);
     let weighted = data.with_weights((0..data.n_rows()).map(weight).collect::<Vec<_>>());
@@ -59,7 +59,7 @@ pub(super) fn report(influence: &Influence, is_perfect: bool, report: &mut Repor
     let inflated_columns = inflated(&columns);
     let Some(worst) = inflated_columns.first() else {
         let text = format!(
-            "Uncentred powers or products ({}) have a high VIF. That is harmless, and goes if the columns are centred first.",
+            "Powers or products ({}) have a high VIF. That is harmless, and shrinks if the columns are centred first.",
             text::names(&dropped)
         );
         return report.notes.extend((derived > 0).then(|| Note { columns: dropped, ..Note::new(text) }));
@@ -84,14 +84,11 @@ pub(super) fn report(influence: &Influence, is_perfect: bool, report: &mut Repor
 
 /// The inflated numeric column that the fit would miss least, if the RMSE would rise by under 2%.
 fn most_dispensable(fit: &Fit) -> Option<String> {
-    let (columns, sources, loadings) = (Collinearity::of_centered(fit), fit.expansion.term_columns(), fit.loadings());
+    let (columns, loadings) = (Collinearity::of_centered(fit), fit.loadings());
     let residual_norm = fit.solution.in_target_units(fit.solution.residual_squares.sqrt());
-    let cost = |(term, source): (usize, &Option<usize>)| {
-        let column = Some(&columns[(*source)?])
-            .filter(|column| column.df == 1 && column.inflation > LIMIT && !column.is_exact)?;
-        Some((column, (fit.estimates[term] / loadings.row(term).norm() / residual_norm).powi(2)))
-    };
-    let (column, cost) = sources.iter().enumerate().filter_map(cost).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let cost = |term: usize| (fit.equation.estimates[term] / loadings.row(term).norm() / residual_norm).powi(2);
+    let single = inflated(&columns).into_iter().filter(|column| column.terms.len() == 1 && !column.is_exact);
+    let (column, cost) = single.map(|column| (column, cost(column.terms[0]))).min_by(|a, b| a.1.total_cmp(&b.1))?;
     (cost < 0.04).then(|| column.column.clone())
 }
 
@@ -109,5 +106,11 @@ fn products(features: &Table) -> Vec<String> {
         };
         others().any(|a| others().take_while(|&b| b <= a).any(|b| matches(a, b)))
     };
-    (0..columns.len()).filter(|&own| is_product(own)).map(|own| columns[own].0.to_owned()).collect()
+    let found = (0..columns.len()).filter(|&own| is_product(own)).map(|own| columns[own].0.to_owned());
+    let made =
+        (0..features.n_columns()).filter(|&position| features.schema().origin(position) == Some(&Origin::Product));
+    let mut products: Vec<String> = found.chain(made.map(|position| features.names()[position].clone())).collect();
+    products.sort_unstable();
+    products.dedup();
+    products
 }

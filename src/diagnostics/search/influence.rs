@@ -85,7 +85,9 @@ pub(super) fn report(
     {
         // The worst row inflates σ, and so shrinks the distances of others like it.
         let cutoff = cleaned.cutoff();
-        group.extend((0..rows).filter(|&row| cook(row) > 1.0 || (cook(row) > 0.1 && studentized(row) > cutoff)));
+        group.extend((0..rows).filter(|&row| {
+            cook(row) > 1.0 || (cook(row) > 0.1 && leverage(row) > 3.0 * usual_leverage && studentized(row) > cutoff)
+        }));
         group.sort_unstable();
         group.dedup();
         by_cook(&mut group);
@@ -191,7 +193,7 @@ pub(super) fn report_leverage_one(influence: &Influence, report: &mut Report) {
     let is_indicator =
         |column: &Column| column.as_numeric().is_none_or(|values| values.iter().all(|&v| v == 0.0 || v == 1.0));
     if features.columns().iter().any(is_indicator) || report.has(KIND) {
-        let text = format!("{fact}. That happens when a level occurs once; merging rare levels ends it.");
+        let text = format!("{fact}. That happens when a level occurs once; `RareLevels` ends it.");
         return report.notes.push(Note::on_rows(KIND, rows, text));
     }
     let evidence = format!("{fact}, and would go straight into a coefficient.");

@@ -20,7 +20,7 @@ mod trial;
 
 pub(super) use subject::Subject;
 
-use super::{Evidence, Finding, FindingKind, Note};
+use super::{Evidence, Finding, FindingKind, Note, Remedy};
 use crate::numeric::random;
 use cleaned::Cleaned;
 use profile::Profile;
@@ -52,23 +52,37 @@ fn alarm_rate(rows: usize) -> f64 {
 pub(super) fn run(evidence: &Evidence, subject: &Subject<'_>) -> Report {
     let mut report = Report::default();
     if !subject.is_perfect && subject.residual_df() >= FEWEST_DF {
-        search_errors(subject, &mut report);
+        search_errors(evidence, subject, &mut report);
     }
     if let Some(influence) = subject.influence {
         influence::report_leverage_one(influence, &mut report);
         collinearity::report(influence, subject.is_perfect, &mut report);
     }
     if !subject.is_perfect {
-        bias::report_fit(subject, &mut report);
+        if evidence.aims_at_mean {
+            bias::report_fit(subject, &mut report);
+        }
         target::report(evidence.in_user_units.as_ref().unwrap_or(&evidence.residuals), &mut report);
     }
     report.notes.extend(evidence.notes.iter().cloned());
+    if evidence.in_user_units.is_some() {
+        report
+            .findings
+            .iter_mut()
+            .for_each(|finding| finding.remedies.retain(|remedy| *remedy != Remedy::TransformTarget));
+    }
+    if !evidence.aims_at_mean {
+        report
+            .findings
+            .iter_mut()
+            .for_each(|finding| finding.remedies.retain(|remedy| *remedy != Remedy::UseRobustLoss));
+    }
     let gain = |finding: &Finding| finding.gain.unwrap_or(0.0);
     report.findings.sort_by(|a, b| a.harm.cmp(&b.harm).then(gain(b).total_cmp(&gain(a))));
     report
 }
 
-fn search_errors(subject: &Subject<'_>, report: &mut Report) -> Option<()> {
+fn search_errors(evidence: &Evidence, subject: &Subject<'_>, report: &mut Report) -> Option<()> {
     let whole = &subject.sheet;
     let sampled = (whole.rows() > SEARCH_ROWS).then(|| random::choose(whole.rows(), SEARCH_ROWS, 0));
     let sample = sampled.map(|chosen| whole.gather(&(0..whole.rows()).filter(|&row| chosen[row]).collect::<Vec<_>>()));
@@ -91,7 +105,9 @@ fn search_errors(subject: &Subject<'_>, report: &mut Report) -> Option<()> {
         }
     }
     pattern.report(&cleaned, report);
-    bias::report(sheet, report);
+    if evidence.aims_at_mean {
+        bias::report(sheet, report);
+    }
 
     if sample.is_some() {
         let terms = pattern.shapes().flat_map(|shape| shape.columns(whole)).collect();

@@ -8,10 +8,12 @@ use crate::regressor::Regressor;
 use std::fmt;
 use std::sync::Arc;
 
+type RowFunction = dyn Fn(&[f64]) -> f64 + Send + Sync;
+
 #[derive(Clone)]
 struct Function {
     name: String,
-    of_row: Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>,
+    of_row: Arc<RowFunction>,
 }
 
 impl fmt::Debug for Function {

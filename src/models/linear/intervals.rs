@@ -65,6 +65,7 @@ impl LinearModel {
         };
         Ok(self
             .fit
+            .equation
             .predict(&inputs)?
             .into_iter()
             .zip(self.fit.unit_variances(&inputs)?)

@@ -1,9 +1,10 @@
 //! A fitted least-squares model.
 
 use super::basis::Basis;
+use super::equation::coefficient_accessors;
 use crate::data::{Dataset, Schema, Table};
 use crate::diagnostics::{Evidence, ResidualSource};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::least_squares::Fit;
 use crate::numeric::{elementary::ln, reduce::sum};
 use crate::regressor::Model;
@@ -34,24 +35,11 @@ impl LinearModel {
         Self { fit: Arc::new(fit), basis, log_weights }
     }
 
-    /// The intercept, or 0 if none was fitted.
-    pub fn intercept(&self) -> f64 {
-        if self.fit.expansion.intercept { self.fit.estimates[0] } else { 0.0 }
-    }
-
-    /// The coefficient of each term but the intercept. An aliased term's is 0.
-    pub fn coefficients(&self) -> &[f64] {
-        &self.fit.estimates[usize::from(self.fit.expansion.intercept)..]
-    }
-
-    /// The name of each of the [`coefficients`](Self::coefficients), such as `area`, `town=Pori` or `x^2`.
-    pub fn coefficient_names(&self) -> Vec<String> {
-        self.fit.expansion.term_names().split_off(usize::from(self.fit.expansion.intercept))
-    }
+    coefficient_accessors!(fit.equation);
 
     /// The columns that the model was fitted to.
     pub fn schema(&self) -> &Schema {
-        self.basis.as_ref().map_or(&self.fit.expansion.schema, |basis| &basis.schema)
+        self.basis.as_ref().map_or(&self.fit.equation.expansion.schema, |basis| &basis.schema)
     }
 
     /// Each training row's leverage and pull on the fit.
@@ -77,7 +65,7 @@ impl LinearModel {
 
 impl Model for LinearModel {
     fn predict(&self, features: &Table) -> Result<Vec<f64>> {
-        self.fit.predict(&self.inputs(features)?)
+        self.fit.equation.predict(&self.inputs(features)?)
     }
 
     fn evidence(&self, data: &Dataset) -> Result<Evidence> {
@@ -87,18 +75,14 @@ impl Model for LinearModel {
         if self.fit.was_fitted_to(&inputs) {
             return Evidence::of_linear_fit(&data, LinearResiduals::new(self.fit.clone(), inputs)?);
         }
-        Evidence::new(&data, self.fit.predict(inputs.features())?, ResidualSource::Supplied)
+        Evidence::new(&data, self.fit.equation.predict(inputs.features())?, ResidualSource::Supplied)
     }
 
     fn predict_row(&self, row: &[f64]) -> Result<f64> {
-        self.schema().check_finite_row(row)?;
-        let predicted = match &self.basis {
-            Some(basis) => self.fit.predict_values(|function| basis.value(function, row)),
-            None => self.fit.predict_values(|column| row[column]),
-        };
-        if predicted.is_finite() {
-            return Ok(predicted);
-        }
-        self.inputs(&Table::from_rows([row])?).and(Err(Error::overflow("the prediction")))
+        let Some(basis) = &self.basis else { return self.fit.equation.predict_row(row) };
+        basis.schema.check_finite_row(row)?;
+        let predicted = self.fit.equation.predict_values(|function| basis.value(function, row));
+        // Going through a table names the function that failed.
+        predicted.or_else(|error| basis.evaluate(&Table::from_rows([row])?).and(Err(error)))
     }
 }

@@ -53,7 +53,11 @@ pub(super) struct Sandwich {
 
 impl Sandwich {
     pub fn classical(fit: &Fit) -> Result<Self> {
-        Ok(Self { bread: fit.loadings() * fit.checked_sigma()?, meat: None })
+        Ok(Self::with_sigma(fit, fit.checked_sigma()?))
+    }
+
+    pub fn with_sigma(fit: &Fit, sigma: f64) -> Self {
+        Self { bread: fit.loadings() * sigma, meat: None }
     }
 
     pub fn new(fit: &Fit, training: &Dataset, errors: StandardErrors) -> Result<Self> {
@@ -86,7 +90,7 @@ impl Sandwich {
     fn covariance(&self, fit: &Fit) -> Result<LabeledMatrix> {
         let (sizes, left, right) = self.parts();
         let unit = left * right.transpose();
-        let terms = fit.expansion.term_names().into_iter().enumerate();
+        let terms = fit.equation.expansion.term_names().into_iter().enumerate();
         let (kept, names): (Vec<usize>, _) = terms.filter(|(term, _)| !fit.solution.is_aliased(*term)).unzip();
         let entry = |i: usize, j: usize| sizes[i] * unit[(i.min(j), i.max(j))] * sizes[j];
         let values = DMatrix::from_fn(kept.len(), kept.len(), |i, j| entry(kept[i], kept[j]));
@@ -100,7 +104,7 @@ impl Sandwich {
 
 /// What multiplies each orthonormal row to give its score: weight × residual / σ, enlarged.
 fn score_factors(fit: &Fit, data: &Dataset, errors: StandardErrors) -> Result<Vec<f64>> {
-    let mut factors = data.weighted_residuals(&fit.predict(data.features())?);
+    let mut factors = data.weighted_residuals(&fit.equation.predict(data.features())?);
     let inflation = if errors == StandardErrors::Hc1 { fit.rows as f64 / fit.residual_df() as f64 } else { 1.0 };
     let unit = inflation.sqrt() / fit.checked_sigma()?;
     for (row, factor) in factors.iter_mut().enumerate() {
@@ -123,7 +127,7 @@ fn score_factors(fit: &Fit, data: &Dataset, errors: StandardErrors) -> Result<Ve
 /// The Bartlett-weighted sum of products of scores up to `lags` rows apart. It equals the mean
 /// square of their sums over every window of `lags + 1` rows, so one pass serves any number of lags.
 fn meat(fit: &Fit, data: &Dataset, factors: &[f64], lags: usize) -> Result<DMatrix<f64>> {
-    let (design, terms) = (fit.expansion.design(data.features())?, fit.solution.terms());
+    let (design, terms) = (fit.equation.expansion.design(data.features())?, fit.solution.terms());
     let sums = gram::products(design.rows + lags, terms, |ends, block| {
         let rows = ends.start.saturating_sub(lags)..ends.end.min(design.rows);
         let basis = fit.solution.orthonormal_rows(&design, rows.clone());

@@ -13,6 +13,8 @@ use nalgebra::{DMatrix, DVector};
 use std::f64::consts::TAU;
 use std::fmt;
 
+pub(super) const CONFIDENCE: f64 = 0.95;
+
 /// One estimated coefficient.
 ///
 /// With no residual degrees of freedom only the estimate exists. A perfect fit has no t or p-value.
@@ -91,17 +93,17 @@ impl Summary {
     ///
     /// # Errors
     /// If `level` is not between 0 and 1.
-    pub fn with_confidence(self, level: f64) -> Result<Self> {
-        Ok(self.at_level(proper_fraction("level", level)?))
+    pub fn with_confidence(mut self, level: f64) -> Result<Self> {
+        set_intervals(&mut self.terms, self.residual_df, proper_fraction("level", level)?);
+        Ok(Self { confidence: level, ..self })
     }
+}
 
-    fn at_level(mut self, confidence: f64) -> Self {
-        let critical = t_critical(1.0 - confidence, self.residual_df.max(1) as f64);
-        for term in &mut self.terms {
-            term.confidence_interval =
-                term.std_error.map(|se| (term.estimate - critical * se, term.estimate + critical * se));
-        }
-        Self { confidence, ..self }
+fn set_intervals(terms: &mut [Term], df: usize, confidence: f64) {
+    let critical = t_critical(1.0 - confidence, df.max(1) as f64);
+    for term in terms {
+        term.confidence_interval =
+            term.std_error.map(|se| (term.estimate - critical * se, term.estimate + critical * se));
     }
 }
 
@@ -120,7 +122,7 @@ impl LinearModel {
         let data = self.training_inputs("this summary", training)?;
         let summary = self.summarize(Some(Sandwich::new(&self.fit, &data, errors)?), errors);
         let data = data.counted();
-        let residuals = data.weighted_residuals(&self.fit.predict(data.features())?);
+        let residuals = data.weighted_residuals(&self.fit.equation.predict(data.features())?);
         Ok(Summary { residual_five_numbers: Some(five_numbers(&residuals)), ..summary })
     }
 
@@ -137,10 +139,10 @@ impl LinearModel {
         let criterion = |price: f64| log_likelihood.map(|ll| price * (solution.rank + 1) as f64 - 2.0 * ll);
         let squares = |framed: f64| solution.in_target_units(framed.sqrt()).powi(2);
         Summary {
-            terms: terms(fit, sandwich.as_ref().map(Sandwich::standard_errors), testable),
+            terms: terms(fit, &fit.equation.estimates, sandwich.as_ref().map(Sandwich::standard_errors), testable),
             aliased: fit.aliased(),
             standard_errors,
-            confidence: 0.0,
+            confidence: CONFIDENCE,
             rows: fit.rows,
             model_df: solution.rank - first,
             residual_df,
@@ -161,18 +163,21 @@ impl LinearModel {
             bic: criterion(rows.ln()),
             perfect_fit: solution.is_perfect,
         }
-        .at_level(0.95)
     }
 }
 
-fn terms(fit: &Fit, standard_errors: Option<Vec<f64>>, testable: bool) -> Vec<Term> {
+/// The terms of `fit` that are not aliased, with these estimates.
+pub(super) fn terms(fit: &Fit, estimates: &[f64], standard_errors: Option<Vec<f64>>, testable: bool) -> Vec<Term> {
     let term = |(j, name): (usize, String)| {
-        let (estimate, std_error) = (fit.estimates[j], standard_errors.as_ref().map(|errors| errors[j]));
+        let (estimate, std_error) = (estimates[j], standard_errors.as_ref().map(|errors| errors[j]));
         let t_value = std_error.filter(|&se| testable && se > 0.0).map(|se| estimate / se);
         let p_value = t_value.map(|t| t_two_sided(t, fit.residual_df() as f64));
         Term { name, estimate, std_error, t_value, p_value, confidence_interval: None }
     };
-    fit.expansion.term_names().into_iter().enumerate().filter(|(j, _)| !fit.solution.is_aliased(*j)).map(term).collect()
+    let names = fit.equation.expansion.term_names().into_iter().enumerate();
+    let mut terms: Vec<Term> = names.filter(|(j, _)| !fit.solution.is_aliased(*j)).map(term).collect();
+    set_intervals(&mut terms, fit.residual_df(), CONFIDENCE);
+    terms
 }
 
 /// The coefficients after the first are all 0 exactly when their effects are, and effects are well conditioned.
@@ -196,22 +201,8 @@ fn overall_test(fit: &Fit, meat: Option<&DMatrix<f64>>) -> Option<TestResult> {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = self.terms.iter().map(|term| {
-            let (lower, upper) = term.confidence_interval.unzip();
-            let p_value = term.p_value.map_or_else(|| text::UNDEFINED.to_owned(), text::p_value);
-            let [std_error, t_value, lower, upper] = [term.std_error, term.t_value, lower, upper].map(text::optional);
-            [term.name.clone(), text::significant(term.estimate, 6), std_error, t_value, p_value, lower, upper]
-        });
-        let level = format!("{}% from", text::number(100.0 * self.confidence));
-        text::table(f, ["term", "estimate", "std. error", "t", "p", &level, "to"], rows)?;
-        writeln!(f)?;
+        write_terms(f, &self.terms, &self.aliased, self.confidence)?;
         let mut line = |line: String| text::paragraph(f, "  ", &line);
-        if !self.aliased.is_empty() {
-            line(format!(
-                "Aliased, as constant or a combination of earlier terms, and left out: {}",
-                text::names(&self.aliased)
-            ))?;
-        }
         if self.standard_errors != StandardErrors::Classical {
             line(format!("Standard errors: {}", self.standard_errors))?;
         }
@@ -246,4 +237,29 @@ impl fmt::Display for Summary {
             .map(|value| value.map_or_else(|| text::UNDEFINED.to_owned(), |value| format!("{value:.2}")));
         line(format!("Log-likelihood {log_likelihood}, AIC {aic}, BIC {bic}"))
     }
+}
+
+pub(super) fn write_terms(
+    f: &mut fmt::Formatter<'_>,
+    terms: &[Term],
+    aliased: &[String],
+    confidence: f64,
+) -> fmt::Result {
+    let rows = terms.iter().map(|term| {
+        let (lower, upper) = term.confidence_interval.unzip();
+        let p_value = term.p_value.map_or_else(|| text::UNDEFINED.to_owned(), text::p_value);
+        let [std_error, t_value, lower, upper] = [term.std_error, term.t_value, lower, upper].map(text::optional);
+        [term.name.clone(), text::significant(term.estimate, 6), std_error, t_value, p_value, lower, upper]
+    });
+    let level = format!("{}% from", text::number(100.0 * confidence));
+    text::table(f, ["term", "estimate", "std. error", "t", "p", &level, "to"], rows)?;
+    writeln!(f)?;
+    if aliased.is_empty() {
+        return Ok(());
+    }
+    text::paragraph(
+        f,
+        "  ",
+        &format!("Aliased, as constant or a combination of earlier terms, and left out: {}", text::names(aliased)),
+    )
 }

@@ -1,0 +1,209 @@
+//! From labels to numbers, and from numbers to labels.
+
+use super::bins::check_labels;
+use super::learned::{Columns, Learned, check_size, labels, no_infinity, numbers};
+use super::{ColumnKinds, FittedTransformer, Transformer};
+use crate::data::{Categorical, Column, Numeric, Origin, Table};
+use crate::error::{Error, Result, all_within};
+use crate::numeric::order::sorted;
+use std::sync::Arc;
+
+/// The code among `levels` of each row, or [`Categorical::MISSING`]. Any other label is an error.
+fn known_codes(name: &str, column: &Column, levels: &[String]) -> Result<Vec<u32>> {
+    let column = labels(name, column)?;
+    let codes: Vec<u32> = column.recoded(&column.codes_among(levels)).collect();
+    let unseen = (0..codes.len())
+        .filter(|&row| codes[row] == Categorical::MISSING)
+        .find_map(|row| Some((row, column.label(row)?)));
+    unseen.map_or(Ok(codes), |(row, level)| {
+        Err(Error::UnseenLevel { row, column: name.to_owned(), level: level.to_owned() })
+    })
+}
+
+fn from_code(code: u32, value: f64) -> f64 {
+    if code == Categorical::MISSING { f64::NAN } else { value }
+}
+
+/// Replaces each categorical column by a column of 0 and 1 for each level, named `column=level`.
+///
+/// The linear and tree models need no such step. An unseen level is an error; see [`RareLevels`](super::RareLevels).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct OneHot {
+    drop_first: bool,
+}
+
+impl OneHot {
+    /// A column for every level.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to leave out each column's first level, which an intercept makes redundant.
+    pub fn drop_first(self, drop_first: bool) -> Self {
+        Self { drop_first }
+    }
+}
+
+impl Transformer for OneHot {
+    type Fitted = FittedOneHot;
+    const ACTS_ON: ColumnKinds = ColumnKinds::Categorical;
+
+    fn fit(&self, table: &Table) -> Result<FittedOneHot> {
+        let levels = Learned::from_labels(table, |_, column| Ok(column.shared_levels().clone()))?;
+        Ok(FittedOneHot { levels, first: usize::from(self.drop_first) })
+    }
+}
+
+/// What [`OneHot`] fits.
+#[derive(Clone, Debug)]
+pub struct FittedOneHot {
+    levels: Learned<Arc<[String]>>,
+    first: usize,
+}
+
+impl FittedOneHot {
+    fn indicators(&self, name: &str, levels: &[String]) -> impl Iterator<Item = (u32, String)> {
+        (0..).zip(levels).skip(self.first).map(move |(code, level)| (code, format!("{name}={level}")))
+    }
+}
+
+impl FittedTransformer for FittedOneHot {
+    fn transform(&self, table: &Table) -> Result<Table> {
+        if let Some((widest, _)) = self.levels.iter().max_by_key(|(_, levels)| levels.len()) {
+            let columns = self.levels.iter().map(|(_, levels)| levels.len()).sum();
+            let advice = "drop it if it is an identifier or a date, or apply `RareLevels`";
+            check_size(&format!("one-hot coding, most of all of `{widest}`,"), table.n_rows(), columns, advice)?;
+        }
+        self.levels.replace(table, |name, levels, column| {
+            let codes = known_codes(name, column, levels)?;
+            let indicator =
+                |level: u32| codes.iter().map(|&code| from_code(code, f64::from(code == level))).collect::<Numeric>();
+            Ok(self
+                .indicators(name, levels)
+                .map(|(level, label)| (label, indicator(level).derived(Origin::part_of(name)).into()))
+                .collect())
+        })
+    }
+
+    fn inverse_transform(&self, table: &Table) -> Result<Table> {
+        let mut columns: Columns = table.iter().map(|(name, column)| (name.to_owned(), column.clone())).collect();
+        for (name, levels) in self.levels.iter() {
+            let (mut codes, mut place) = (
+                vec![if self.first == 1 && !levels.is_empty() { 0 } else { Categorical::MISSING }; table.n_rows()],
+                columns.len(),
+            );
+            for (level, label) in self.indicators(name, levels) {
+                let values = table.numeric(&label)?;
+                all_within(&label, values, |v| v == 0.0 || v == 1.0 || v.is_nan(), "an indicator must be 0 or 1")
+                    .map_err(|e| table.locate(e))?;
+                for (code, &value) in codes.iter_mut().zip(values).filter(|(_, value)| **value != 0.0) {
+                    *code = if value == 1.0 { level } else { Categorical::MISSING };
+                }
+                place = place.min(columns.iter().position(|(other, _)| *other == label).unwrap_or(place));
+                columns.retain(|(other, _)| *other != label);
+            }
+            columns.insert(
+                place.min(columns.len()),
+                (name.to_owned(), Categorical::from_codes(levels, codes.into()).into()),
+            );
+        }
+        table.with_same_rows(columns)
+    }
+}
+
+/// Replaces each label by the position of its level, from 0. An unseen level is an error.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Ordinal {
+    order: Option<Arc<[String]>>,
+}
+
+impl Ordinal {
+    /// Numbers the levels in their own order, which for text is alphabetical.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Numbers the levels in this order, such as from `poor` to `excellent`.
+    pub fn order<S: Into<String>>(self, levels: impl IntoIterator<Item = S>) -> Self {
+        Self { order: Some(levels.into_iter().map(Into::into).collect()) }
+    }
+}
+
+impl Transformer for Ordinal {
+    type Fitted = FittedOrdinal;
+    const ACTS_ON: ColumnKinds = ColumnKinds::Categorical;
+
+    fn fit(&self, table: &Table) -> Result<FittedOrdinal> {
+        self.order.iter().try_for_each(|order| check_labels(order, order.len()))?;
+        Learned::from_labels(table, |_, column| Ok(self.order.as_ref().unwrap_or(column.shared_levels()).clone()))
+            .map(FittedOrdinal)
+    }
+}
+
+/// What [`Ordinal`] fits.
+#[derive(Clone, Debug)]
+pub struct FittedOrdinal(Learned<Arc<[String]>>);
+
+impl FittedTransformer for FittedOrdinal {
+    fn transform(&self, table: &Table) -> Result<Table> {
+        self.0.replace(table, |name, levels, column| {
+            let values: Numeric =
+                known_codes(name, column, levels)?.into_iter().map(|code| from_code(code, code.into())).collect();
+            Ok(vec![(name.to_owned(), values.into())])
+        })
+    }
+
+    fn inverse_transform(&self, table: &Table) -> Result<Table> {
+        self.0.replace(table, |name, levels, column| {
+            let values = numbers(name, column)?;
+            let is_code =
+                |value: f64| value.is_nan() || (value.fract() == 0.0 && (0.0..levels.len() as f64).contains(&value));
+            all_within(name, values, is_code, "it must be the number of a level")?;
+            let codes = values.iter().map(|&value| if value.is_nan() { Categorical::MISSING } else { value as u32 });
+            Ok(vec![(name.to_owned(), Categorical::from_codes(levels, codes.collect()).into())])
+        })
+    }
+}
+
+/// Makes each distinct number a level, for codes such as an hour or a postcode. Levels are in numeric order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AsCategorical;
+
+impl Transformer for AsCategorical {
+    type Fitted = FittedAsCategorical;
+
+    fn fit(&self, table: &Table) -> Result<FittedAsCategorical> {
+        Learned::from_columns(table, |_, column| Ok(column.as_numeric().map(drop))).map(FittedAsCategorical)
+    }
+}
+
+/// What [`AsCategorical`] fits: the names of its columns.
+#[derive(Clone, Debug)]
+pub struct FittedAsCategorical(Learned<()>);
+
+impl FittedTransformer for FittedAsCategorical {
+    fn transform(&self, table: &Table) -> Result<Table> {
+        self.0.replace(table, |name, (), column| {
+            let values = numbers(name, column)?;
+            no_infinity(name, values)?;
+            let mut distinct = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+            distinct.dedup();
+            let code = |&value: &f64| {
+                if value.is_nan() { Categorical::MISSING } else { distinct.partition_point(|&v| v < value) as u32 }
+            };
+            let levels = distinct.iter().map(f64::to_string).collect();
+            Ok(vec![(name.to_owned(), Categorical::from_codes(&levels, values.iter().map(code).collect()).into())])
+        })
+    }
+
+    fn inverse_transform(&self, table: &Table) -> Result<Table> {
+        self.0.replace(table, |name, (), column| {
+            let parse = |label: Option<&str>| {
+                label.map_or(Ok(f64::NAN), |label| label.parse().map_err(|_| Error::was_numeric(name)))
+            };
+            Ok(vec![(name.to_owned(), labels(name, column)?.labels().map(parse).collect::<Result<Numeric>>()?.into())])
+        })
+    }
+}
