@@ -1,5 +1,6 @@
 //! The one error type, and the argument checks that raise it.
 
+use crate::numeric::reduce::first_rejected;
 use std::path::PathBuf;
 
 /// A result whose error is residua's [`Error`].
@@ -143,14 +144,6 @@ impl Error {
         }
         self
     }
-}
-
-/// The position of the first value that fails `accept`.
-pub(crate) fn first_rejected(values: &[f64], accept: impl Fn(f64) -> bool) -> Option<usize> {
-    // The fold has no early exit, so it vectorises.
-    const CHUNK: usize = 256;
-    let start = CHUNK * values.chunks(CHUNK).position(|chunk| !chunk.iter().fold(true, |all, &v| all & accept(v)))?;
-    values[start..].iter().position(|&v| !accept(v)).map(|offset| start + offset)
 }
 
 pub(crate) fn all_finite(column: &str, values: &[f64]) -> Result<()> {

@@ -1,7 +1,8 @@
 //! The names and kinds of a table's columns, which a fitted model keeps.
 
 use super::{Categorical, Column, Origin, Table};
-use crate::error::{Error, Result, first_rejected, same_length};
+use crate::error::{Error, Result, same_length};
+use crate::numeric::reduce::first_rejected;
 use crate::text;
 use std::collections::HashMap;
 use std::sync::Arc;

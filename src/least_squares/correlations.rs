@@ -3,9 +3,9 @@
 use super::design::Design;
 use super::equation::Equation;
 use super::expansion::Expansion;
-use super::frame::Frame;
+use super::frame::{Frame, is_well_framed};
 use crate::error::Result;
-use crate::numeric::{ROUNDING, gram, in_safe_range};
+use crate::numeric::{ROUNDING, gram};
 use nalgebra::{DMatrix, DVector};
 use std::ops::Range;
 
@@ -30,9 +30,7 @@ impl PartProducts {
         };
         let quick = in_frame(Frame::sampled(design));
         let total = quick.total(None);
-        let is_centered =
-            |j: usize| !quick.intercept || j == 0 || total[(0, j)].powi(2) <= 0.999 * total[(0, 0)] * total[(j, j)];
-        if (0..design.width()).all(|j| in_safe_range(total[(j, j)]) && is_centered(j)) {
+        if (0..design.width()).all(|j| is_well_framed(design, j, |i, j| total[(i, j)])) {
             return Some(quick);
         }
         Some(in_frame(Frame::surveyed(design))).filter(|careful| careful.total(None).iter().all(|sum| sum.is_finite()))

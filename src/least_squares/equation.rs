@@ -4,9 +4,10 @@ use super::design::{Design, Term};
 use super::expansion::Expansion;
 use super::frame::Frame;
 use crate::data::Table;
-use crate::error::{Error, Result, first_rejected};
+use crate::error::{Error, Result};
 use crate::numeric::double::Double;
 use crate::numeric::reduce::fill_rows;
+use crate::numeric::reduce::first_rejected;
 use crate::numeric::simd::vectorized;
 use std::ops::Range;
 

@@ -6,7 +6,7 @@ use crate::numeric::double::Double;
 use crate::numeric::moments::Moments;
 use crate::numeric::reduce::extremes;
 use crate::numeric::simd::vectorized;
-use crate::numeric::unit_scale;
+use crate::numeric::{in_safe_range, unit_scale};
 use std::ops::Range;
 
 /// Maps a value to `value * scale - shift`. The scale is a power of two, so it rounds nothing.
@@ -180,6 +180,13 @@ impl Frame {
         write(&mut roots, weights, |weight| (weight * self.weight_scale).sqrt());
         Some(roots)
     }
+}
+
+/// Whether a sampled frame suits column `j`, by its cross-products: its squares are in range, and the
+/// sample came near its mean, which a huge value with little weight can prevent.
+pub(super) fn is_well_framed(design: &Design<'_>, j: usize, product: impl Fn(usize, usize) -> f64) -> bool {
+    let is_shifted = design.has_intercept() && matches!(design.columns[j], Term::Values(_));
+    in_safe_range(product(j, j)) && !(is_shifted && product(0, j).powi(2) > 0.999 * product(0, 0) * product(j, j))
 }
 
 #[inline(always)]

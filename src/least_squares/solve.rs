@@ -3,12 +3,11 @@
 use super::design::{Design, Term};
 use super::elimination::{Factor, Size, rounding_floor, sizes};
 use super::equation::predict;
-use super::frame::Frame;
+use super::frame::{Frame, is_well_framed};
 use super::products;
 use crate::numeric::block::Block;
 use crate::numeric::double::{Double, Real};
 use crate::numeric::gram::task_rows;
-use crate::numeric::in_safe_range;
 use crate::numeric::reduce::{blocks, fill_rows};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatRef, Par};
@@ -72,7 +71,8 @@ impl Solution {
                 .all(|i| frame.axes[j].apply(values[i]) == 0.0 || design.weights.is_some_and(|w| w[i] == 0.0)),
             _ => j > 0,
         };
-        let trusted = |j: usize| in_safe_range(sizes[j].norm.powi(2)) || (sizes[j].norm == 0.0 && is_zero(j));
+        let is_sound = |j: usize| is_well_framed(design, j, |i, j| products[j * sizes.len() + i]);
+        let trusted = |j: usize| is_sound(j) || (sizes[j].norm == 0.0 && is_zero(j));
         let factor = (0..sizes.len()).all(trusted).then(|| Factor::of(&products, &sizes)).filter(accept)?;
         Some(Self::refined(design, ridge, frame, products, &sizes, factor))
     }

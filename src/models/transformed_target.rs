@@ -34,7 +34,7 @@ impl<T: TargetTransform> AnyTargetTransform for T {
 /// let data = residua::datasets::perch().with_target("weight")?;
 /// let model = TransformedTarget::new(LinearRegression::new(), BoxCox::new()).fit(&data)?;
 /// let lambda = model.transform::<FittedPower>().and_then(|power| power.lambda("weight"));
-/// assert!((0.3..0.5).contains(&lambda.unwrap()));
+/// assert!((lambda.unwrap() - 0.298).abs() < 0.001);
 /// # Ok::<(), residua::Error>(())
 /// ```
 #[derive(Clone, Debug)]

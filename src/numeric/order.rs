@@ -106,19 +106,17 @@ fn by_sampling(values: &[f64], ranks: &[usize]) -> Option<Vec<f64>> {
     vectorized(
         #[inline(always)]
         || {
+            let mut inside = [0.0; RUN];
             for run in values.chunks(RUN) {
                 for ((low, high), below, between) in &mut found {
                     *below += run.iter().filter(|&value| value < low).count();
-                    for values in run.chunks(64) {
-                        let mut inside = values
-                            .iter()
-                            .enumerate()
-                            .fold(0u64, |bits, (i, value)| bits | u64::from((value >= low) & (value <= high)) << i);
-                        while inside != 0 {
-                            between.push(values[inside.trailing_zeros() as usize]);
-                            inside &= inside - 1;
-                        }
+                    // Every value is written, and only those inside are kept, so there is no branch to mispredict.
+                    let (low, high, mut count) = (*low, *high, 0);
+                    for &value in run {
+                        inside[count % RUN] = value;
+                        count += usize::from((value >= low) & (value <= high));
                     }
+                    between.extend_from_slice(&inside[..count]);
                 }
             }
         },

@@ -157,3 +157,20 @@ pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
     };
     split_rows(0..values.len(), GRAIN, &leaf, &widen)
 }
+
+/// The position of the first value that fails `accept`.
+pub(crate) fn first_rejected(values: &[f64], accept: impl Fn(f64) -> bool) -> Option<usize> {
+    let run = vectorized(
+        #[inline(always)]
+        || {
+            // Counting has no early exit, so it vectorises.
+            for (run, values) in values.chunks(RUN).enumerate() {
+                if values.iter().filter(|&&value| accept(value)).count() < values.len() {
+                    return Some(run);
+                }
+            }
+            None
+        },
+    )?;
+    (run * RUN..values.len()).find(|&position| !accept(values[position]))
+}

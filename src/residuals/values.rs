@@ -1,7 +1,8 @@
 //! Residuals in their several forms, and their summary.
 
 use crate::data::{Dataset, Numeric, Table};
-use crate::error::{Error, Result, all_within, enough_rows, first_rejected, same_length};
+use crate::error::{Error, Result, all_within, enough_rows, same_length};
+use crate::numeric::reduce::first_rejected;
 use crate::numeric::{moments::Moments, order::five_numbers};
 use crate::stats::varying_moments;
 use crate::text;

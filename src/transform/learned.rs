@@ -1,7 +1,8 @@
 //! What the transforms that treat each column alone have in common.
 
 use crate::data::{Categorical, Column, Numeric, Schema, Table};
-use crate::error::{Error, Result, first_rejected};
+use crate::error::{Error, Result};
+use crate::numeric::reduce::first_rejected;
 use crate::numeric::reduce::{map_each, map_values};
 use std::borrow::Cow;
 

@@ -98,12 +98,7 @@ impl Curve {
     fn invert(&self, output: f64) -> f64 {
         let (own_rate, (value, slope)) = (self.rate(self.pivot), self.joint());
         let rate = self.rate(output - value);
-        let log =
-            if rate == own_rate { self.pivot + shrink(rate, output) } else { shrink(rate, (output - value) / slope) };
-        match self.family {
-            Family::BoxCox => exp(log),
-            Family::YeoJohnson => exp_m1(log.abs()).copysign(log),
-        }
+        if rate == own_rate { self.pivot + shrink(rate, output) } else { shrink(rate, (output - value) / slope) }
     }
 }
 
@@ -119,10 +114,10 @@ struct Power {
 /// Past this, a fitted λ only reflects a nearly constant column, and its curve explodes beyond the data.
 const EXTREME_LAMBDA: f64 = 5.0;
 
-/// The line through both ends, where `x` lies beyond them.
+/// The line through both ends, where `x` lies at or beyond them.
 #[inline(always)]
 fn beyond([low, high]: [(f64, f64); 2], x: f64) -> Option<f64> {
-    (x < low.0 || x > high.0).then(|| low.1 + (x - low.0) / (high.0 - low.0) * (high.1 - low.1))
+    (x <= low.0 || x >= high.0).then(|| low.1 + (x - low.0) / (high.0 - low.0) * (high.1 - low.1))
 }
 
 impl Power {
@@ -131,6 +126,15 @@ impl Power {
             return Err(Error::parameter("lambda", lambda, "finite"));
         }
         Ok(Self { curve: Curve::new(family, lambda, 0.0), mean: 0.0, spread: 1.0, ends: None })
+    }
+
+    fn invert(&self, output: f64) -> f64 {
+        let straight = self.ends.and_then(|ends| beyond(ends.map(|(log, output)| (output, log)), output));
+        let log = straight.unwrap_or_else(|| self.curve.invert(output * self.spread + self.mean));
+        match self.curve.family {
+            Family::BoxCox => exp(log),
+            Family::YeoJohnson => exp_m1(log.abs()).copysign(log),
+        }
     }
 
     fn apply(&self, name: &str, values: &[f64]) -> Result<Vec<f64>> {
@@ -192,6 +196,10 @@ macro_rules! power {
         /// λ is fitted by maximum likelihood to make each column as normal as it can be; a constant
         /// column gets 1. For a target it makes the errors of a least-squares fit to the complete
         /// features as normal as they can be, and lies from −2 to 2, as in R's `MASS::boxcox`.
+        ///
+        /// A fitted λ below −4 or above 6 would send a new value just outside the training range
+        /// billions of standard deviations out. There, the standardised result goes on in a straight
+        /// line in the logarithm instead.
         #[derive(Clone, Copy, Debug, PartialEq)]
         #[must_use]
         pub struct $transformer(Settings);
@@ -274,8 +282,6 @@ impl FittedTransformer for FittedPower {
     /// Box-Cox with a positive λ takes values below its range to 0.
     fn inverse_transform(&self, table: &Table) -> Result<Table> {
         let want = "no finite value transforms to that; fix λ at 0 or above, or look for an extreme value in that row";
-        self.0.map_numbers(table, |name, power, values| {
-            map_checked(name, values, want, |z| power.curve.invert(z * power.spread + power.mean))
-        })
+        self.0.map_numbers(table, |name, power, values| map_checked(name, values, want, |z| power.invert(z)))
     }
 }

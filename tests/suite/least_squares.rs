@@ -118,6 +118,13 @@ fn l10_zero_weights() {
 }
 
 #[test]
+fn a_huge_value_of_weight_zero_costs_no_digits() {
+    let wild = |values: [f64; 8]| [&[1e15][..], &values].concat();
+    let data = dataset(&[wild(I)], wild(Y)).with_weights([&[0.0][..], &[1.0; 8]].concat()).unwrap();
+    close(ols(&data).predict_row(&[0.0]).unwrap(), 31.0 / 12.0, 1e-14);
+}
+
+#[test]
 fn l11_meaning_of_a_weight() {
     let data = dataset(&[I], Y).with_weights(I.map(|i| i + 1.0)).unwrap();
     let basis = BasisRegression::new().function("x", |x| x).function("1", |_| 1.0);

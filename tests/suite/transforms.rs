@@ -100,6 +100,16 @@ fn s4_and_s5_extreme_powers_neither_overflow_nor_collapse() {
 }
 
 #[test]
+fn an_extreme_power_does_not_explode_beyond_the_training_range() {
+    let kitchens: Vec<f64> = (0..100).map(|row| if row < 95 { 1.0 } else { 3.0 }).collect();
+    let fitted = YeoJohnson::new().fit(&table(&[&kitchens])).unwrap();
+    // ln 1, ln 2 and ln 4 are evenly spaced, and the two training values have the z-scores of an indicator.
+    let want = [-1.05, -0.05, 0.95].map(|deviation| deviation / 0.0475f64.sqrt());
+    all_close(fitted.transform(&table(&[[0.0, 1.0, 3.0]])).unwrap().numeric("a").unwrap(), &want, 1e-9);
+    round_trip(YeoJohnson::new(), &kitchens, &[0.0, 1.0, 9.0]);
+}
+
+#[test]
 fn s6_lambda_near_zero_and_domains() {
     close(transform::box_cox(&[10.0], 1e-12).unwrap()[0], std::f64::consts::LN_10, 2e-12);
     assert_eq!(YeoJohnson::new().fit(&table(&[[0.1; 4]])).unwrap().lambda("a"), Some(1.0));

@@ -41,7 +41,7 @@ pub(super) fn report(sheet: &Sheet, report: &mut Report) {
         let added = if sheet.linear.is_some() { 1.0 } else { fit.solution.rank as f64 };
         let (variance, df) = (fit.sigma().powi(2), fit.df() as f64);
         let p_value = 3.0 * f_tail((squares - variance * df) / added / variance, added, df);
-        let gain = 1.0 - (fit.press() / squares).sqrt();
+        let gain = 1.0 - (fit.press(&sheet.errors) / squares).sqrt();
         if p_value < alarm_rate(sheet.rows()) && gain > best.as_ref().map_or(FLOOR, |best| best.gain + 0.02) {
             best = Some(Correction { gain, p_value, terms });
         }

@@ -30,15 +30,20 @@ impl Regression {
         Some(Self { variances: solution.unit_variances(terms), solution, weights, residuals })
     }
 
-    /// What a row's residual would be if the row were left out of the fit.
-    pub fn deleted(&self, row: usize) -> f64 {
+    /// What a row's residual would be if the row were left out of the fit, unless it has leverage 1.
+    pub fn deleted(&self, row: usize) -> Option<f64> {
         let room = 1.0 - self.weights[row] * self.variances[row];
-        if room > 1e-8 { self.residuals[row] / room } else { 0.0 }
+        (room > 1e-8).then(|| self.residuals[row] / room)
     }
 
-    /// The weighted sum of the squares of the deleted residuals.
-    pub fn press(&self) -> f64 {
-        self.weights.iter().enumerate().map(|(row, weight)| weight * self.deleted(row).powi(2)).sum()
+    /// The weighted sum of the squares of the deleted residuals. The other rows can do nothing for
+    /// a row of leverage 1, so it keeps its error.
+    pub fn press(&self, errors: &[f64]) -> f64 {
+        self.weights
+            .iter()
+            .enumerate()
+            .map(|(row, weight)| weight * self.deleted(row).unwrap_or(errors[row]).powi(2))
+            .sum()
     }
 
     pub fn rows(&self) -> usize {

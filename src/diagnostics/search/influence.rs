@@ -73,7 +73,7 @@ pub(super) fn report(
     let studentized = |row: usize| influence.externally_studentized_at(subject.position(row)).map_or(0.0, f64::abs);
     // A missing curve or a growing spread gives far rows large errors, through no fault of theirs.
     let is_explained = |row: usize| {
-        let left = cleaned.screened.fit.deleted(row).abs();
+        let left = cleaned.screened.fit.deleted(row).unwrap_or(0.0).abs();
         let by_curve = !cleaned.terms.is_empty() && left < 0.7 * (sheet.errors[row] / (1.0 - leverage(row))).abs();
         let by_spread =
             cleaned.spreads.is_some() && cleaned.screened.scores[row].abs() < 4.0 * cleaned.screened.fit.sigma();
@@ -159,7 +159,7 @@ fn masked_outliers(subject: &Subject<'_>, cleaned: &Cleaned<'_>) -> Option<Note>
     let mut fit = delete(cleaned, &[])?.fit;
     let (sigma, mut deleted, mut result) = (fit.sigma(), Vec::new(), None);
     while deleted.len() < (cleaned.sheet.rows() / 5).min(5) && fit.df() > 8 {
-        let size = |row: usize| (fit.weights[row] * fit.residuals[row] * fit.deleted(row)).sqrt();
+        let size = |row: usize| (fit.weights[row] * fit.residuals[row] * fit.deleted(row).unwrap_or(0.0)).sqrt();
         let worst = (0..fit.weights.len()).max_by(|&a, &b| size(a).total_cmp(&size(b)))?;
         let (size, rows) = (size(worst), fit.rows() as f64);
         deleted.push(worst);

@@ -164,7 +164,7 @@ impl Pattern {
         let after = Regression::of(&cleaned.base.clone().and(&columns), &sheet.errors, weights);
         let Some((before, after)) = before.zip(after) else { return };
         let size = 1.0 - (after.sigma() / before.sigma()).powi(2);
-        let gain = 1.0 - (after.press() / before.press()).sqrt();
+        let gain = 1.0 - (after.press(&sheet.errors) / before.press(&sheet.errors)).sqrt();
 
         let shapes = text::list(distinct(named.iter().map(|shape| shape.describe(sheet))), 4);
         let mut evidence = format!("The errors follow {shapes}.");
