@@ -89,10 +89,9 @@ def statsmodels_diagnosis(x: Array, y: Array) -> Call:
     return call
 
 
-def scikit_learn_lasso_path(x: Array, y: Array) -> Call:
-    """The data are centred before the clock starts."""
-    x, y = x - x.mean(0), y - y.mean()
-    return lambda: np.abs(linear_model.lasso_path(x, y, precompute=True)[1][:, -1]).sum()
+def scikit_learn_lasso_path(x: Array, y: Array) -> float:
+    """`lasso_path` fits no intercept, so its user has to centre the data."""
+    return np.abs(linear_model.lasso_path(x - x.mean(0), y - y.mean(), precompute=True, copy_X=False)[1][:, -1]).sum()
 
 
 def statsmodels_coefficient(fit: Callable[[Array, Array], Any]) -> Peer:
@@ -136,7 +135,7 @@ PEERS: dict[str, dict[str, Peer]] = {
     "diagnose-medium": {"statsmodels": statsmodels_diagnosis},
     "diagnose-tall": {"statsmodels": statsmodels_diagnosis},
     "shapiro": {"SciPy": timed(lambda x, y: stats.shapiro(y).statistic)},
-    "lasso-path": {"scikit-learn": scikit_learn_lasso_path},
+    "lasso-path": {"scikit-learn": timed(scikit_learn_lasso_path)},
     "lasso-cv": {"scikit-learn": timed(lambda x, y: linear_model.LassoCV(n_jobs=-1).fit(x, y).alpha_)},
     "ridge-cv": {"scikit-learn": first_coefficient(lambda: linear_model.RidgeCV(2.0 ** np.arange(-6, 14)))},
     "huber": {

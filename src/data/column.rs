@@ -48,8 +48,8 @@ impl Numeric {
     }
 
     /// Other values for the same column.
-    pub(crate) fn replaced_by(&self, values: Vec<f64>) -> Self {
-        Self { origin: self.origin.clone(), ..values.into() }
+    pub(crate) fn replaced_by(&self, values: impl AsRef<[f64]> + Send + Sync + 'static) -> Self {
+        Self { origin: self.origin.clone(), ..Self::shared(values) }
     }
 
     pub(crate) fn slice(&self, part: Range<usize>) -> Self {

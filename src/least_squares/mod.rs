@@ -21,5 +21,5 @@ pub(crate) use design::{Design, Term};
 pub(crate) use equation::Equation;
 pub(crate) use expansion::Expansion;
 pub(crate) use fit::Fit;
-pub(crate) use ridge::leave_one_out;
+pub(crate) use ridge::RidgePath;
 pub(crate) use solve::Solution;

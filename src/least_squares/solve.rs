@@ -55,6 +55,17 @@ impl Solution {
             .or_else(|| Self::exact(design, ridge))
     }
 
+    /// This ridge solution for `design` at a penalty raised `from` one value `to` another.
+    pub(super) fn with_more_penalty(self, design: &Design<'_>, from: f64, to: f64) -> Option<Self> {
+        if self.rank < self.terms() || self.inflation > MOST_PLAIN_INFLATION {
+            return Self::penalized(design, to);
+        }
+        let products = with_penalties(self.products, design, &self.frame, to - from);
+        let sizes = sizes(&products, &self.frame);
+        let factor = Factor::of(&products, &sizes);
+        Some(Self::refined(design, to, self.frame, products, &sizes, factor))
+    }
+
     /// A faster solution for searches, where a few digits do. A term counts as aliased when earlier
     /// ones leave less than a millionth of it.
     pub fn rough(design: &Design<'_>) -> Option<Self> {

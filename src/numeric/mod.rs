@@ -1,6 +1,7 @@
 //! Arithmetic that knows nothing of tables or models.
 
 pub(crate) mod block;
+pub(crate) mod buffer;
 pub(crate) mod distributions;
 pub(crate) mod double;
 pub(crate) mod elementary;

@@ -1,8 +1,10 @@
 //! Work over rows, cut by size alone so that the result does not depend on the number of threads.
 
+use super::buffer::Zeroed;
 use super::simd::vectorized;
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Rows of light work that are worth a task of their own.
 pub(crate) const GRAIN: usize = 1 << 15;
@@ -37,28 +39,43 @@ pub(crate) fn fill_rows<T: Clone + Default + Send>(
     fill: impl Fn(Range<usize>, &mut [T]) + Sync,
 ) -> Vec<T> {
     let mut values = vec![T::default(); length];
-    if length <= grain {
-        fill(0..length, &mut values);
-    } else {
-        let parts = values.par_chunks_mut(grain).enumerate();
-        parts.for_each(|(part, values)| fill(part * grain..part * grain + values.len(), values));
-    }
+    fill_parts(&mut values, grain, fill);
     values
+}
+
+fn fill_parts<T: Send>(values: &mut [T], grain: usize, fill: impl Fn(Range<usize>, &mut [T]) + Sync) {
+    if values.len() <= grain {
+        return fill(0..values.len(), values);
+    }
+    let parts = values.par_chunks_mut(grain).enumerate();
+    parts.for_each(|(part, values)| fill(part * grain..part * grain + values.len(), values));
 }
 
 /// `function` of each value, with vector instructions and threads.
 #[inline(always)]
 pub(crate) fn map_values(values: &[f64], function: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
-    fill_rows(values.len(), GRAIN, |rows, mapped| {
-        vectorized(
+    map_to(values, function).0
+}
+
+/// [`map_values`] into any storage, and whether a result is infinite.
+#[inline(always)]
+pub(crate) fn map_to<Z: Zeroed>(values: &[f64], function: impl Fn(f64) -> f64 + Sync) -> (Z, bool) {
+    let (mut mapped, any_infinite) = (Z::zeroed(values.len()), AtomicBool::new(false));
+    fill_parts(mapped.as_mut(), GRAIN, |rows, mapped| {
+        let infinite = vectorized(
             #[inline(always)]
             || {
+                let mut infinite = 0u64;
                 for (slot, &value) in mapped.iter_mut().zip(&values[rows]) {
                     *slot = function(value);
+                    infinite += u64::from(slot.is_infinite());
                 }
+                infinite
             },
         );
-    })
+        any_infinite.fetch_or(infinite > 0, Ordering::Relaxed);
+    });
+    (mapped, any_infinite.into_inner())
 }
 
 /// `work` on each item, in parallel if each takes `cost` steps and that is worth the threads.

@@ -5,7 +5,7 @@ use super::scale::quantile_range;
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::Table;
 use crate::error::{Result, non_negative};
-use crate::numeric::{order::quantiles, reduce::map_values};
+use crate::numeric::{order::quantiles, reduce::map_to};
 
 /// Replaces each value beyond a limit, learned in training, by that limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,15 +61,7 @@ impl FittedTransformer for FittedClipper {
     fn transform(&self, table: &Table) -> Result<Table> {
         self.0.map_numbers(table, |name, &(low, high), values| {
             no_infinity(name, values)?;
-            Ok(map_values(values, |value| {
-                if value < low {
-                    low
-                } else if value > high {
-                    high
-                } else {
-                    value
-                }
-            }))
+            Ok(map_to(values, |value| value.clamp(low, high)).0)
         })
     }
 }

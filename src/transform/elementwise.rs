@@ -4,6 +4,7 @@ use super::learned::{Learned, map_checked};
 use super::{ColumnKinds, FittedTransformer, TargetTransform, Transformer};
 use crate::data::Table;
 use crate::error::Result;
+use crate::numeric::buffer::Zeroed;
 use crate::numeric::elementary::{exp, exp_m1, ln, ln_1p};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +29,7 @@ impl Function {
         }
     }
 
-    fn apply(self, name: &str, values: &[f64]) -> Result<Vec<f64>> {
+    fn apply<Z: Zeroed>(self, name: &str, values: &[f64]) -> Result<Z> {
         const OVERFLOW: &str = "the result overflows; look for an extreme value in that row";
         match self {
             Self::Log => {

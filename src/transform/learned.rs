@@ -2,8 +2,9 @@
 
 use crate::data::{Categorical, Column, Numeric, Schema, Table};
 use crate::error::{Error, Result};
+use crate::numeric::buffer::{Buffer, Zeroed};
 use crate::numeric::reduce::first_rejected;
-use crate::numeric::reduce::{map_each, map_values};
+use crate::numeric::reduce::{map_each, map_to};
 use std::borrow::Cow;
 
 /// Transforms that add columns make at most this many, and this many values.
@@ -71,7 +72,7 @@ impl<P: Send + Sync> Learned<P> {
     pub fn map_numbers(
         &self,
         table: &Table,
-        map: impl Fn(&str, &P, &[f64]) -> Result<Vec<f64>> + Sync + Send,
+        map: impl Fn(&str, &P, &[f64]) -> Result<Buffer> + Sync + Send,
     ) -> Result<Table> {
         self.replace(table, |name, part, column| {
             let values = numbers(name, column)?;
@@ -117,13 +118,13 @@ pub(super) fn present<'a>(name: &str, values: &'a [f64]) -> Result<Cow<'a, [f64]
 /// Applies `function` to each value that is not missing. Where its result is not finite, the value
 /// is refused: `want` says why.
 #[inline(always)]
-pub(super) fn map_checked(
+pub(super) fn map_checked<Z: Zeroed>(
     name: &str,
     values: &[f64],
     want: &'static str,
     function: impl Fn(f64) -> f64 + Sync,
-) -> Result<Vec<f64>> {
-    let mapped = map_values(
+) -> Result<Z> {
+    let (mapped, any_infinite) = map_to::<Z>(
         values,
         #[inline(always)]
         |value| {
@@ -131,7 +132,10 @@ pub(super) fn map_checked(
             if value.is_finite() { if result.is_nan() { f64::INFINITY } else { result } } else { value }
         },
     );
-    let Some(row) = first_rejected(&mapped, |value| !value.is_infinite()) else { return Ok(mapped) };
+    let Some(row) = any_infinite.then(|| first_rejected(mapped.as_ref(), |value| !value.is_infinite())).flatten()
+    else {
+        return Ok(mapped);
+    };
     no_infinity(name, &values[..=row])?;
     Err(Error::OutOfDomain { row, column: name.to_owned(), value: values[row], want })
 }

@@ -5,6 +5,7 @@ use super::power_fit::{best_lambda, best_lambda_for_regression};
 use super::{ColumnKinds, FittedTransformer, TargetTransform, Transformer};
 use crate::data::{Dataset, Table};
 use crate::error::{Error, Result};
+use crate::numeric::buffer::Zeroed;
 use crate::numeric::elementary::{exp, exp_m1, ln, ln_1p};
 use crate::numeric::moments::Moments;
 use crate::numeric::reduce::{extremes, map_values};
@@ -137,7 +138,7 @@ impl Power {
         }
     }
 
-    fn apply(&self, name: &str, values: &[f64]) -> Result<Vec<f64>> {
+    fn apply<Z: Zeroed>(&self, name: &str, values: &[f64]) -> Result<Z> {
         let (function, Self { mean, spread, ends, .. }) = (self.curve.function(), *self);
         let want = "its power overflows; choose a λ nearer to 1, or standardise";
         let outputs = map_checked(

@@ -4,7 +4,7 @@ use super::PenalizedModel;
 use super::penalized::check_alphas;
 use crate::data::Dataset;
 use crate::error::{Result, enough_rows, non_negative};
-use crate::least_squares::{Expansion, Fit, leave_one_out};
+use crate::least_squares::{Expansion, Fit, RidgePath};
 use crate::numeric::moments::total_weight;
 use crate::regressor::Regressor;
 
@@ -76,12 +76,13 @@ impl Regressor for RidgeCv {
         check_alphas(&self.alphas)?;
         enough_rows("leave-one-out", data.n_counted_rows(), 2)?;
         let expansion = Expansion::of_columns(data.features(), self.intercept)?;
-        let norms = leave_one_out(&expansion.problem(data)?, &self.alphas)
-            .ok_or_else(|| expansion.blame(data.features(), "the fit"))?;
+        let smallest = self.alphas.iter().copied().fold(f64::INFINITY, f64::min);
+        let failed = || expansion.blame(data.features(), "the fit");
+        let path = RidgePath::new(expansion.problem(data)?, smallest).ok_or_else(failed)?;
+        let norms = path.leave_one_out(&self.alphas).ok_or_else(failed)?;
         let root_weight = total_weight(data.weights(), data.n_rows()).sqrt();
         let errors: Vec<f64> = norms.iter().map(|norm| norm / root_weight).collect();
-        PenalizedModel::best(&self.alphas, &errors, |best| {
-            Ridge::new(self.alphas[best]).intercept(self.intercept).fit(data)
-        })
+        let fit = |alpha: f64| Ok(PenalizedModel::new(path.equation(&expansion, alpha)?, alpha, data));
+        PenalizedModel::best(&self.alphas, &errors, |best| fit(self.alphas[best]))
     }
 }
