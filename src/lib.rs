@@ -40,3 +40,11 @@ pub mod prelude {
         Transformer, YeoJohnson,
     };
 }
+
+/// Makes each Rust block of the manual a test.
+#[cfg(all(doctest, feature = "csv"))]
+#[doc = include_str!("../docs/data.md")]
+#[doc = include_str!("../docs/diagnostics.md")]
+#[doc = include_str!("../docs/models.md")]
+#[doc = include_str!("../docs/transforms.md")]
+struct Manual;
