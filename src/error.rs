@@ -41,6 +41,10 @@ pub enum Error {
     #[error("{what} did not converge in {iterations} iterations; {advice}")]
     NotConverged { what: &'static str, iterations: usize, advice: &'static str },
 
+    /// A progress callback asked for the fit to stop.
+    #[error("the fit was cancelled")]
+    Cancelled,
+
     /// A value is infinite.
     #[error("row {row} of `{column}` is infinite; correct or drop that row")]
     NotFinite { row: usize, column: String },
@@ -194,4 +198,32 @@ pub(crate) fn valid_weights(weights: &[f64], rows: usize) -> Result<usize> {
 
 pub(crate) fn representable(what: &'static str, value: f64) -> Result<f64> {
     if value.is_finite() { Ok(value) } else { Err(Error::overflow(what)) }
+}
+
+/// Checks that `value` is above 0 and at most 1.
+pub(crate) fn share(name: &'static str, value: f64) -> Result<f64> {
+    if value > 0.0 && value <= 1.0 { Ok(value) } else { Err(Error::parameter(name, value, "above 0 and at most 1")) }
+}
+
+pub(crate) fn at_least(name: &'static str, value: usize, fewest: usize) -> Result<()> {
+    if value >= fewest { Ok(()) } else { Err(Error::parameter(name, value as f64, format!("{fewest} or more"))) }
+}
+
+/// Checks that there is a row, and few enough for 32 bits to number them and their tree nodes.
+pub(crate) fn indexable_rows(rows: usize) -> Result<()> {
+    const LIMIT: usize = 200_000_000;
+    if rows > LIMIT {
+        return Err(Error::TooLarge {
+            what: "the number of rows".to_owned(),
+            got: rows,
+            limit: LIMIT,
+            advice: "fit a sample",
+        });
+    }
+    enough_rows("a fit", rows, 1)
+}
+
+pub(crate) fn no_infinity(name: &str, values: &[f64]) -> Result<()> {
+    first_rejected(values, |value| !value.is_infinite())
+        .map_or(Ok(()), |row| Err(Error::unusable(values[row], row, name)))
 }

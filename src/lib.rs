@@ -32,6 +32,10 @@ pub mod prelude {
         BasisRegression, ElasticNet, HuberModel, HuberRegression, Lasso, LassoCv, LinearModel, LinearRegression,
         PenalizedModel, PolynomialRegression, QuantileModel, QuantileRegression, Ridge, RidgeCv, StandardErrors,
     };
+    pub use crate::models::neighbors::{Knn, KnnModel};
+    pub use crate::models::trees::{
+        BoostedModel, DecisionTree, ExtraTrees, ForestModel, GradientBoosting, RandomForest,
+    };
     pub use crate::models::{Pipeline, PipelineModel, TransformedTarget, TransformedTargetModel};
     pub use crate::regressor::{AnyModel, AnyRegressor, Model, Regressor};
     pub use crate::transform::{

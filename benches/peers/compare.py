@@ -45,7 +45,7 @@ def duration(seconds: float) -> str:
 
 def compare(runner: str, workload: str) -> str:
     x, y = load(runner, workload)
-    # Each peer gets both memory layouts, and keeps its better time.
+    # Each peer gets both memory layouts, and keeps its better time, unless one call takes many seconds.
     layouts = [np.array(x, order=order) for order in ("FC" if x.shape[1] > 1 else "F")]
     calls = [(name, prepare(layout, y)) for name, prepare in PEERS[workload].items() for layout in layouts]
     timings: dict[str, list[tuple[float, float]]] = {}
@@ -53,6 +53,8 @@ def compare(runner: str, workload: str) -> str:
         for name, seconds, result in map(str.split, run(runner, workload)):
             timings.setdefault(name, []).append((float(seconds), float(result)))
         for name, call in calls:
+            if name in timings and min(timings[name])[0] > 2 * SLOW_SECONDS:
+                continue
             timings.setdefault(name, []).append(measure(call))
         # A peer that is far behind the others cannot become the fastest, and a slow one varies little.
         fastest = min(min(runs)[0] for name, runs in timings.items() if name != "residua")

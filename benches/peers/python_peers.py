@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 import statsmodels.api as sm
+from lightgbm import LGBMRegressor
 from numpy.typing import NDArray
 from scipy import stats
-from sklearn import linear_model, metrics, preprocessing
+from sklearn import ensemble, linear_model, metrics, neighbors, preprocessing
 from statsmodels.stats import diagnostic, stattools
 from statsmodels.stats.outliers_influence import variance_inflation_factor
+from xgboost import XGBRegressor
 
 Array = NDArray[np.float64]
 Call = Callable[[], float]
@@ -114,10 +116,53 @@ LEAST_SQUARES: dict[str, Peer] = {
     "NumPy normal equations": normal_equations,
     "scikit-learn": first_coefficient(linear_model.LinearRegression),
 }
+FORESTS: dict[str, Any] = {"scikit-learn": ensemble.RandomForestRegressor}
+NEIGHBORS: dict[str, Any] = {"scikit-learn": neighbors.KNeighborsRegressor}
+BOOSTERS: dict[str, Any] = {
+    "LightGBM": LGBMRegressor(verbose=-1),
+    "XGBoost": XGBRegressor(learning_rate=0.1, max_leaves=31, max_depth=0, grow_policy="lossguide", min_child_weight=20),
+}
 if find_spec("sklearnex"):
     from sklearnex import linear_model as onedal
+    from sklearnex.ensemble import RandomForestRegressor
+    from sklearnex.neighbors import KNeighborsRegressor
 
     LEAST_SQUARES["oneDAL"] = first_coefficient(onedal.LinearRegression)
+    FORESTS["oneDAL"] = RandomForestRegressor
+    NEIGHBORS["oneDAL"] = KNeighborsRegressor
+
+
+def fitting(model: Any) -> Peer:
+    return timed(lambda x, y: model.fit(x, y).predict(x[:1])[0])
+
+
+def predicting(model: Any) -> Peer:
+    def prepare(x: Array, y: Array) -> Call:
+        fitted, rest = model.fit(x[:20_000], y[:20_000]), x[20_000:].copy(order="K")
+        return lambda: fitted.predict(rest)[0]
+
+    return prepare
+
+
+def predicting_one_row(x: Array, y: Array) -> Call:
+    booster, row = LGBMRegressor(verbose=-1).fit(x, y).booster_, np.full((1, 20), 0.3)
+    return lambda: booster.predict(row, num_threads=1)[0]
+
+
+def forests(use: Callable[[Any], Peer], **settings: Any) -> dict[str, Peer]:
+    return {name: use(forest(n_jobs=-1, **settings)) for name, forest in FORESTS.items()}
+
+
+def boosters(use: Callable[[Any], Peer]) -> dict[str, Peer]:
+    return {name: use(model) for name, model in BOOSTERS.items()}
+
+
+def nearest(rows: int) -> dict[str, Peer]:
+    def peer(knn: Any) -> Peer:
+        return timed(lambda x, y: knn(5, n_jobs=-1).fit(x[:rows], y[:rows]).predict(x[rows:])[0])
+
+    return {name: peer(knn) for name, knn in NEIGHBORS.items()}
+
 
 PEERS: dict[str, dict[str, Peer]] = {
     "ols-small": LEAST_SQUARES,
@@ -149,4 +194,17 @@ PEERS: dict[str, dict[str, Peer]] = {
     ),
     "standard-scale": scalers(preprocessing.StandardScaler(), lambda c: (c - c.mean()) / c.std(ddof=0)),
     "box-cox": {"SciPy": timed(lambda x, y: stats.boxcox(x[:, 0])[0][0])},
+    "knn-3d": nearest(1_000_000),
+    "knn-8d": nearest(200_000),
+    "knn-64d": nearest(50_000),
+    "forest-california": forests(fitting),
+    "forest-large": forests(fitting),
+    "forest-wide": forests(fitting, max_features="sqrt"),
+    "forest-tied": forests(fitting),
+    "forest-predict": forests(predicting),
+    "boosting-california": boosters(fitting),
+    "boosting-large": boosters(fitting),
+    "boosting-tied": boosters(fitting),
+    "boosting-predict": boosters(predicting),
+    "boosting-row": {"LightGBM": predicting_one_row},
 }

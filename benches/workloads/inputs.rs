@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use residua::nalgebra::{DMatrix, DVector};
-use residua::{Dataset, Result, Table};
+use residua::{Dataset, Error, Result, Table};
 
 struct Random(Xoshiro256PlusPlus);
 
@@ -55,4 +55,21 @@ pub fn positive_pairs(rows: usize) -> Result<Dataset> {
     let mut random = Random::new();
     let actual = DVector::from_fn(rows, |_, _| random.normal().exp());
     Dataset::from_xy(actual.map(|y| y * (0.2 * random.normal()).exp()), actual)
+}
+
+/// Friedman's problem with each feature rounded to one of five values.
+pub fn tied(rows: usize, width: usize) -> Result<Dataset> {
+    let data = residua::datasets::friedman(rows, width, 1.0, 1)?;
+    data.with_features(Table::from_matrix(data.features().to_matrix()?.map(|x| (4.0 * x).round())))
+}
+
+pub const REFERENCE_DATA: &str = "RESIDUA_REFERENCE_DATA";
+
+/// Four fifths of the California housing table. It is parsed here so that the benchmarks need no feature.
+pub fn california() -> Result<Dataset> {
+    let path = std::path::Path::new(&std::env::var(REFERENCE_DATA).map_err(Error::other)?).join("california.csv");
+    let row = |line: &str| line.split(',').map(str::parse).collect::<Result<Vec<f64>, _>>().map_err(Error::other);
+    let rows =
+        std::fs::read_to_string(path).map_err(Error::other)?.lines().skip(1).map(row).collect::<Result<Vec<_>>>()?;
+    Ok(Table::from_rows(rows)?.with_target("x8")?.split(0.2, 1)?.0)
 }

@@ -2,6 +2,7 @@
 
 mod inputs;
 
+use residua::models::trees::MaxFeatures;
 use residua::prelude::*;
 use residua::{Result, datasets, metrics, tests};
 use std::hint::black_box;
@@ -34,7 +35,28 @@ fn transform(transformer: impl Transformer + 'static, data: Dataset) -> Result<C
     }))
 }
 
-pub const WORKLOADS: &[Workload] = &[
+/// The first `rows` rows, and the features of the others.
+fn divide(data: &Dataset, rows: usize) -> Result<(Dataset, Table)> {
+    Ok((data.take(&Vec::from_iter(0..rows))?, data.features().take(&Vec::from_iter(rows..data.n_rows()))?))
+}
+
+fn neighbors(data: Dataset, rows: usize) -> Result<Call> {
+    let (train, queries) = divide(&data, rows)?;
+    Ok(Box::new(move || Ok(Knn::new(5).fit(&train)?.predict(&queries)?[0])))
+}
+
+fn fit(regressor: impl Regressor + 'static, data: Dataset) -> Result<Call> {
+    let first = data.features().take(&[0])?;
+    Ok(Box::new(move || Ok(regressor.fit(&data)?.predict(&first)?[0])))
+}
+
+fn predict(regressor: impl Regressor, data: Dataset) -> Result<Call> {
+    let (train, rest) = divide(&data, 20_000)?;
+    let model = regressor.fit(&train)?;
+    Ok(Box::new(move || Ok(model.predict(&rest)?[0])))
+}
+
+const WORKLOADS: &[Workload] = &[
     Workload { name: "ols-small", input: || inputs::linear(200, 5), prepare: least_squares },
     Workload { name: "ols-medium", input: || inputs::linear(10_000, 50), prepare: least_squares },
     Workload { name: "ols-tall", input: || inputs::linear(1_000_000, 20), prepare: least_squares },
@@ -133,4 +155,75 @@ pub const WORKLOADS: &[Workload] = &[
         input: || inputs::positive_pairs(1_000_000),
         prepare: |data| transform(BoxCox::new().standardize(false), data),
     },
+    Workload {
+        name: "knn-3d",
+        input: || datasets::friedman(1_200_000, 5, 1.0, 1)?.select(["x0", "x1", "x2"]),
+        prepare: |data| neighbors(data, 1_000_000),
+    },
+    Workload {
+        name: "knn-8d",
+        input: || datasets::friedman(250_000, 8, 1.0, 1),
+        prepare: |data| neighbors(data, 200_000),
+    },
+    Workload {
+        name: "knn-64d",
+        input: || datasets::friedman(60_000, 64, 1.0, 1),
+        prepare: |data| neighbors(data, 50_000),
+    },
+    Workload { name: "forest-california", input: inputs::california, prepare: |data| fit(RandomForest::new(), data) },
+    Workload {
+        name: "forest-large",
+        input: || datasets::friedman(100_000, 10, 1.0, 1),
+        prepare: |data| fit(RandomForest::new(), data),
+    },
+    Workload {
+        name: "forest-wide",
+        input: || datasets::friedman(2_000, 2_000, 1.0, 1),
+        prepare: |data| fit(RandomForest::new().max_features(MaxFeatures::Sqrt), data),
+    },
+    Workload {
+        name: "forest-tied",
+        input: || inputs::tied(20_000, 10),
+        prepare: |data| fit(RandomForest::new(), data),
+    },
+    Workload {
+        name: "forest-predict",
+        input: || datasets::friedman(220_000, 10, 1.0, 1),
+        prepare: |data| predict(RandomForest::new(), data),
+    },
+    Workload {
+        name: "boosting-california",
+        input: inputs::california,
+        prepare: |data| fit(GradientBoosting::new(), data),
+    },
+    Workload {
+        name: "boosting-large",
+        input: || datasets::friedman(1_000_000, 20, 1.0, 1),
+        prepare: |data| fit(GradientBoosting::new(), data),
+    },
+    Workload {
+        name: "boosting-tied",
+        input: || inputs::tied(100_000, 10),
+        prepare: |data| fit(GradientBoosting::new(), data),
+    },
+    Workload {
+        name: "boosting-predict",
+        input: || datasets::friedman(1_020_000, 20, 1.0, 1),
+        prepare: |data| predict(GradientBoosting::new(), data),
+    },
+    Workload {
+        name: "boosting-row",
+        input: || datasets::friedman(20_000, 20, 1.0, 1),
+        prepare: |data| {
+            let model = GradientBoosting::new().fit(&data)?;
+            Ok(Box::new(move || model.predict_row(black_box(&[0.3; 20]))))
+        },
+    },
 ];
+
+/// The workloads that can run: two need the folder of reference data.
+pub fn available() -> impl Iterator<Item = &'static Workload> {
+    WORKLOADS
+        .iter()
+        .filter(|workload| !workload.name.ends_with("california") || std::env::var_os(inputs::REFERENCE_DATA).is_some())
+}

@@ -132,6 +132,14 @@ impl Dataset {
         self.counted_positions().map_or_else(|| self.clone(), |positions| self.gather(&positions))
     }
 
+    /// The rows whose weight is not 0, in their present order.
+    pub(crate) fn without_weightless(&self) -> Self {
+        match self.weights().filter(|weights| weights.contains(&0.0)) {
+            Some(weights) => self.gather(&(0..weights.len()).filter(|&row| weights[row] > 0.0).collect::<Vec<_>>()),
+            None => self.clone(),
+        }
+    }
+
     /// The target minus `predicted`, each times the root of its weight.
     pub(crate) fn weighted_residuals(&self, predicted: &[f64]) -> Vec<f64> {
         let residuals = self.target.iter().zip(predicted).map(|(actual, predicted)| actual - predicted);

@@ -17,7 +17,7 @@ fn bits(value: f64) -> u64 {
 
 impl Dataset {
     /// A hash of each row's features and target, the same on every platform.
-    pub(crate) fn row_hashes(&self) -> Vec<u64> {
+    fn row_hashes(&self) -> Vec<u64> {
         let of_label = |label: &String| label.bytes().fold(1, |hash, byte| mix(hash, byte.into()));
         let levels = |column: &Column| {
             column.as_categorical().map_or(Vec::new(), |labels| labels.levels().iter().map(of_label).collect())
@@ -47,5 +47,31 @@ impl Dataset {
     /// A hash of all the rows, whatever their order.
     pub(crate) fn fingerprint(&self) -> u64 {
         self.row_hashes().into_iter().fold(0, |sum, hash| sum.wrapping_add(mix(hash, 0)))
+    }
+}
+
+/// The hash of each training row, by which a model knows it again.
+#[derive(Clone, Debug)]
+pub(crate) struct TrainingRows(Vec<u64>);
+
+impl TrainingRows {
+    pub fn of(data: &Dataset) -> Self {
+        Self(data.row_hashes())
+    }
+
+    /// The training position of each row of `data` that has one. Identical rows take theirs in turn.
+    pub fn recognize(&self, data: &Dataset) -> Vec<Option<u32>> {
+        let mut known: Vec<(u64, u32)> = self.0.iter().copied().zip(0..).collect();
+        known.sort_unstable();
+        let mut turns = vec![0; known.len()];
+        let position = |hash: u64| {
+            let (first, end) =
+                (known.partition_point(|other| other.0 < hash), known.partition_point(|other| other.0 <= hash));
+            (first < end).then(|| {
+                turns[first] += 1;
+                known[first + (turns[first] - 1) % (end - first)].1
+            })
+        };
+        data.row_hashes().into_iter().map(position).collect()
     }
 }

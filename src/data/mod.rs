@@ -14,5 +14,6 @@ pub use self::csv::{CsvOptions, DecimalMark};
 pub(crate) use column::Origin;
 pub use column::{Categorical, Column, Numeric};
 pub use dataset::Dataset;
+pub(crate) use fingerprint::TrainingRows;
 pub use schema::Schema;
 pub use table::{Row, Table};

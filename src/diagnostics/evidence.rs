@@ -33,6 +33,9 @@ pub struct Evidence {
     pub(super) in_user_units: Option<Residuals>,
     pub(super) notes: Vec<Note>,
     pub(super) aims_at_mean: bool,
+    pub(super) is_understated: bool,
+    pub(super) training_predictions: Option<Vec<f64>>,
+    pub(super) simpler_rival: Option<(String, Vec<f64>)>,
 }
 
 impl Evidence {
@@ -50,6 +53,9 @@ impl Evidence {
             in_user_units: None,
             notes: Vec::new(),
             aims_at_mean: true,
+            is_understated: false,
+            training_predictions: None,
+            simpler_rival: None,
         })
     }
 
@@ -70,7 +76,9 @@ impl Evidence {
     /// As for [`new`](Self::new).
     pub fn in_units_of(self, data: &Dataset, predicted: impl Into<Numeric>) -> Result<Self> {
         same_length("data", data.n_rows(), self.data.n_rows())?;
-        Ok(Self { in_user_units: Some(Residuals::of(data, predicted)?), ..self })
+        // The inner model may have given weight 0 to rows that it cannot judge.
+        let data = self.data.weights().map_or(Ok(data.clone()), |weights| data.with_weights(weights))?;
+        Ok(Self { in_user_units: Some(Residuals::of(&data, predicted)?), ..self })
     }
 
     /// For a wrapper that transforms the features: gives those that the user knows, for the same
@@ -85,6 +93,21 @@ impl Evidence {
     /// Says that the model predicts a quantile or a robust centre, so a mean error is no bias.
     pub fn not_aimed_at_the_mean(self) -> Self {
         Self { aims_at_mean: false, ..self }
+    }
+
+    /// Says that these are the training errors of a flexible model, and so far too small.
+    pub fn understated(self) -> Self {
+        Self { is_understated: true, ..self }
+    }
+
+    /// Gives the plain predictions for rows that the evidence predicts out of bag.
+    pub(crate) fn with_training_predictions(self, predicted: Vec<f64>) -> Self {
+        Self { training_predictions: Some(predicted), ..self }
+    }
+
+    /// Gives the equally honest predictions of a simpler setting.
+    pub(crate) fn with_simpler_rival(self, name: String, predicted: Vec<f64>) -> Self {
+        Self { simpler_rival: Some((name, predicted)), ..self }
     }
 
     /// Adds a sentence to the notes of the diagnosis.

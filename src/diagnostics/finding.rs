@@ -37,7 +37,7 @@ pub enum FindingKind {
     Collinearity,
     /// A constant or straight-line correction would help. Size: the share of RMSE that it removes.
     Bias,
-    /// The model has learned noise. Size: its honest error over its training error.
+    /// The model has learned noise. Size: its honest error over its training error, or over a simpler setting's.
     Overfitting,
     /// The model explains nothing. Size: its R².
     Underfitting,

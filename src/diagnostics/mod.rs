@@ -104,7 +104,7 @@ impl Diagnostics {
             both(subject.sheet.rows(), || search::run(&evidence, &subject), describe);
         let (metrics, tests, residual_summary, outliers, error_by_range, feature_patterns) = description?;
         let verdict = match () {
-            () if subject.is_perfect && subject.residual_df() > 0 => Verdict::PerfectFit,
+            () if subject.is_perfect && subject.residual_df() > 0 && !evidence.is_understated => Verdict::PerfectFit,
             () if !findings.is_empty() => Verdict::ProblemsFound,
             () if subject.residual_df() < ROWS_TO_TELL => Verdict::TooFewRows,
             () => Verdict::NoProblemFound,

@@ -50,6 +50,8 @@ pub enum Remedy {
     DropColumns { columns: Vec<String> },
     /// Penalise or simplify the model.
     Regularize,
+    /// Diagnose rows that the model was not fitted to.
+    DiagnoseHeldOutRows,
     /// Find features that say more about the target.
     AddFeatures,
 }
@@ -70,7 +72,9 @@ impl fmt::Display for Remedy {
             Self::TransformTarget => {
                 write!(f, "Try `TransformedTarget` with `BoxCox` or `Log1p`; keep it if held-out error falls.")
             }
-            Self::UseFlexibleModel => write!(f, "Compare with a model that can follow more shapes."),
+            Self::UseFlexibleModel => {
+                write!(f, "Compare with a more flexible model, such as `GradientBoosting` with more trees.")
+            }
             Self::ShiftPredictions { shift } => write!(f, "Add {} to every prediction.", text::number(*shift)),
             Self::Recalibrate => {
                 write!(f, "Refit on rows like these, or add a linear regression of the errors to the predictions.")
@@ -98,7 +102,10 @@ impl fmt::Display for Remedy {
             Self::CheckRows { rows } => write!(f, "Check {} for recording errors.", text::rows(rows)),
             Self::UseRobustLoss => write!(f, "If the values are right, use `HuberRegression` or another robust loss."),
             Self::DropColumns { columns } => write!(f, "Leave out {}.", text::names(columns)),
-            Self::Regularize => write!(f, "Use fewer features, or a penalty such as that of `RidgeCv`."),
+            Self::Regularize => {
+                write!(f, "Simplify: fewer features, a penalty such as `RidgeCv`, larger leaves or more neighbours.")
+            }
+            Self::DiagnoseHeldOutRows => write!(f, "Hold rows out with `split`, and diagnose those."),
             Self::AddFeatures => write!(f, "Look for features that say more about the target."),
         }
     }

@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result, all_finite, all_within, enough_rows, fraction, same_length, valid_weights};
 use crate::numeric::elementary::ln_1p;
-use crate::numeric::moments::{Moments, mean_and_rms, mean_of, total_weight};
-use crate::numeric::{ROUNDING, order};
+use crate::numeric::moments::{Moments, mean_and_rms, mean_of};
+use crate::numeric::order;
 
 /// Actual and predicted values with optional weights, to be scored by any metric.
 ///
@@ -101,20 +101,7 @@ impl<'a> Scorer<'a> {
 
     /// The median absolute error. Where half the weight falls between two errors, it is their mean.
     pub fn median_error(&self) -> Result<f64> {
-        let errors = self.absolute_errors()?;
-        let Some(weights) = self.weights else { return self.checked("the median error", order::median(&errors)) };
-        let half = 0.5 * total_weight(self.weights, errors.len());
-        let slack = half * ROUNDING * (errors.len() as f64).sqrt();
-        let ascending = order::ascending(&errors);
-        let first_past = |threshold: f64| {
-            let mut below = 0.0;
-            let reached = ascending.iter().find(|&&row| {
-                below += weights[row];
-                below > threshold
-            });
-            reached.map_or(f64::NAN, |&row| errors[row])
-        };
-        self.checked("the median error", first_past(half - slack).midpoint(first_past(half + slack)))
+        self.checked("the median error", order::weighted_quantile(&self.absolute_errors()?, self.weights, 0.5))
     }
 
     /// The largest absolute error.

@@ -65,15 +65,17 @@ pub(crate) fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     let mut ranks: Vec<usize> = positions.iter().flat_map(|p| [p.floor() as usize, p.ceil() as usize]).collect();
     ranks.sort_unstable();
     ranks.dedup();
-    let ranked = (values.len() > GRAIN && probabilities.len() <= 4)
-        .then(|| by_sampling(values, &ranks))
-        .flatten()
-        .unwrap_or_else(|| at_ranks(values, &ranks));
+    let ranked = ranked(values, &ranks);
     let at = |position: f64| ranked[ranks.partition_point(|&rank| rank < position as usize)];
     positions.iter().map(|p| interpolate(at(p.floor()), at(p.ceil()), p.fract())).collect()
 }
 
 /// The values at the ascending `ranks`.
+fn ranked(values: &[f64], ranks: &[usize]) -> Vec<f64> {
+    let sampled = (values.len() > GRAIN && ranks.len() <= 8).then(|| by_sampling(values, ranks));
+    sampled.flatten().unwrap_or_else(|| at_ranks(values, ranks))
+}
+
 fn at_ranks(values: &[f64], ranks: &[usize]) -> Vec<f64> {
     let mut keys: Vec<i64> = values.iter().map(|&v| key(v)).collect();
     select(&mut keys, 0, ranks);
@@ -167,4 +169,49 @@ pub(crate) fn median_and_mad(values: &[f64]) -> (f64, f64) {
     let centre = median(values);
     let deviations: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
     (centre, MAD_TO_SD * median(&deviations))
+}
+
+/// The value below which `probability` of the weight lies, or the mean of two if it falls between them.
+pub(crate) fn weighted_quantile(values: &[f64], weights: Option<&[f64]>, probability: f64) -> f64 {
+    let Some(weights) = weights else {
+        let position = snapped(probability * values.len() as f64);
+        let mut ranks = vec![(position.ceil() as usize).max(1) - 1, (position as usize).min(values.len() - 1)];
+        ranks.dedup();
+        let found = ranked(values, &ranks);
+        return found[0].midpoint(found[found.len() - 1]);
+    };
+    let (ascending, goal) = (ascending(values), probability * weights.iter().sum::<f64>());
+    let slack = goal * super::ROUNDING * (values.len() as f64).sqrt();
+    let first_past = |threshold: f64| {
+        let mut below = 0.0;
+        let reached = ascending.iter().find(|&&row| {
+            below += weights[row];
+            below > threshold
+        });
+        values[*reached.unwrap_or(&ascending[ascending.len() - 1])]
+    };
+    first_past(goal - slack).midpoint(first_past(goal + slack))
+}
+
+/// Moves the items for which `goes_right(position, item)` holds to the end, keeping each side's
+/// order, and returns where they start. Each is written to both sides, so there is no branch.
+#[inline(always)]
+pub(crate) fn partition<T: Copy + Default>(
+    items: &mut [T],
+    spare: &mut Vec<T>,
+    mut goes_right: impl FnMut(usize, T) -> bool,
+) -> usize {
+    if spare.len() < items.len() {
+        spare.resize(items.len(), T::default());
+    }
+    let (spare, mut right) = (&mut spare[..items.len()], 0);
+    for position in 0..items.len() {
+        let item = items[position];
+        items[position - right] = item;
+        spare[right] = item;
+        right += usize::from(goes_right(position, item));
+    }
+    let left = items.len() - right;
+    items[left..].copy_from_slice(&spare[..right]);
+    left
 }

@@ -1,11 +1,12 @@
 //! Seeded sampling that stays the same between releases.
 
-use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 /// rand promises that this generator's output will not change, unlike `StdRng`'s.
-pub(crate) fn generator(seed: u64) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(seed)
+pub(crate) type Generator = rand::rngs::Xoshiro256PlusPlus;
+
+pub(crate) fn generator(seed: u64) -> Generator {
+    Generator::seed_from_u64(seed)
 }
 
 /// Marks `chosen` of `rows` rows, each subset being equally likely (Knuth's selection sampling).
@@ -35,6 +36,12 @@ pub(crate) fn permutation(rows: usize, seed: u64) -> Vec<usize> {
 ///
 /// It uses raw output only, because rand's ranges and shuffles have changed between versions.
 #[inline]
-pub(crate) fn below(generator: &mut Xoshiro256PlusPlus, bound: usize) -> usize {
+pub(crate) fn below(generator: &mut Generator, bound: usize) -> usize {
     ((u128::from(generator.next_u64()) * bound as u128) >> 64) as usize
+}
+
+/// A number from 0 up to 1.
+#[inline]
+pub(crate) fn unit(generator: &mut Generator) -> f64 {
+    (generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
 }

@@ -2,7 +2,7 @@
 
 use super::learned::present;
 use crate::data::{Categorical, Column};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, no_infinity};
 use crate::numeric::order::quantiles;
 use crate::numeric::reduce::extremes;
 
@@ -98,7 +98,7 @@ fn equal_widths((min, max): (f64, f64), count: usize) -> Vec<f64> {
 
 /// The bin of each value, or [`Categorical::MISSING`].
 pub(super) fn assign(name: &str, values: &[f64], edges: &[f64]) -> Result<Vec<u32>> {
-    super::learned::no_infinity(name, values)?;
+    no_infinity(name, values)?;
     let (low, inner, high) = (edges[0], &edges[1..edges.len() - 1], edges[edges.len() - 1]);
     let want = "it must lie between the outer edges; widen them, to infinity if need be";
     crate::error::all_within(name, values, |value| !(value < low || value > high), want)?;

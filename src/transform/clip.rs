@@ -1,10 +1,10 @@
 //! Pulling extreme values in.
 
-use super::learned::{Learned, no_infinity};
+use super::learned::Learned;
 use super::scale::quantile_range;
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::Table;
-use crate::error::{Result, non_negative};
+use crate::error::{Result, no_infinity, non_negative};
 use crate::numeric::{order::quantiles, reduce::map_to};
 
 /// Replaces each value beyond a limit, learned in training, by that limit.

@@ -1,10 +1,10 @@
 //! From labels to numbers, and from numbers to labels.
 
 use super::bins::check_labels;
-use super::learned::{Columns, Learned, check_size, labels, no_infinity, numbers};
+use super::learned::{Columns, Learned, check_size, labels, numbers};
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Categorical, Column, Numeric, Origin, Table};
-use crate::error::{Error, Result, all_within};
+use crate::error::{Error, Result, all_within, no_infinity};
 use crate::numeric::order::sorted;
 use std::sync::Arc;
 

@@ -1,9 +1,9 @@
 //! Filling in missing values.
 
-use super::learned::{Learned, labels, no_infinity, numbers, present};
+use super::learned::{Learned, labels, numbers, present};
 use super::{FittedTransformer, Transformer};
 use crate::data::{Categorical, Column, Table};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, no_infinity};
 use crate::numeric::moments::Moments;
 use crate::numeric::order::{median, sorted};
 use crate::numeric::reduce::map_values;

@@ -1,7 +1,7 @@
 //! What the transforms that treat each column alone have in common.
 
 use crate::data::{Categorical, Column, Numeric, Schema, Table};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, no_infinity};
 use crate::numeric::buffer::{Buffer, Zeroed};
 use crate::numeric::reduce::first_rejected;
 use crate::numeric::reduce::{map_each, map_to};
@@ -97,11 +97,6 @@ pub(super) fn labels<'a>(name: &str, column: &'a Column) -> Result<Cow<'a, Categ
         }
         Column::Numeric(_) => Err(Error::was_categorical(name)),
     }
-}
-
-pub(super) fn no_infinity(name: &str, values: &[f64]) -> Result<()> {
-    first_rejected(values, |value| !value.is_infinite())
-        .map_or(Ok(()), |row| Err(Error::unusable(values[row], row, name)))
 }
 
 /// The values that are not missing. There must be one, and none may be infinite.

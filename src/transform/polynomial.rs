@@ -1,9 +1,9 @@
 //! Powers and products of columns.
 
-use super::learned::{Columns, Learned, check_size, no_infinity};
+use super::learned::{Columns, Learned, check_size};
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Numeric, Origin, Table};
-use crate::error::{Error, Result, all_within};
+use crate::error::{Error, Result, all_within, no_infinity};
 use crate::numeric::reduce::map_each;
 
 /// Adds every product of up to `degree` numeric columns, named like `a^2` and `a*b`, in

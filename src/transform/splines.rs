@@ -1,9 +1,9 @@
 //! Smooth curves as sets of columns.
 
-use super::learned::{Learned, check_size, no_infinity, numbers};
+use super::learned::{Learned, check_size, numbers};
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Numeric, Origin, Table};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, no_infinity};
 use crate::numeric::order::quantiles;
 use crate::numeric::splines::{b_splines, natural_cardinal};
 

@@ -11,6 +11,7 @@ mod inference;
 mod least_squares;
 mod least_squares_properties;
 mod metrics;
+mod neighbors;
 #[cfg(feature = "csv")]
 mod nist;
 mod penalized;
@@ -23,4 +24,5 @@ mod statistical_tests;
 mod stats;
 mod support;
 mod transforms;
+mod trees;
 mod worked_examples;

@@ -5,10 +5,11 @@ mod workloads;
 
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2};
+use rayon::prelude::*;
 use residua::{Dataset, Error, Result};
 use std::io::Write;
 use std::time::{Duration, Instant};
-use workloads::{Call, WORKLOADS};
+use workloads::{Call, available};
 
 /// Prints the median seconds of a call, over a second's worth of calls, and its result.
 fn time(name: &str, call: &Call) -> Result<()> {
@@ -32,6 +33,17 @@ fn linfa_least_squares(data: &Dataset) -> Result<Call> {
     Ok(Box::new(move || Ok(linfa_linear::LinearRegression::new().fit(&data).map_err(Error::other)?.params()[0])))
 }
 
+fn kiddo_neighbors<const K: usize>(data: &Dataset, rows: usize) -> Result<Call> {
+    let (matrix, target) = (data.features().to_matrix()?, data.target().to_vec());
+    let points: Vec<[f64; K]> = (0..matrix.nrows()).map(|i| std::array::from_fn(|j| matrix[(i, j)])).collect();
+    Ok(Box::new(move || {
+        let tree = kiddo::ImmutableKdTree::<f64, K>::new_from_slice(&points[..rows]);
+        let five = std::num::NonZero::new(5).expect("5 is not 0");
+        let mean = |query| tree.nearest_n::<kiddo::SquaredEuclidean>(query, five).iter().map(|near| target[near.item as usize]).sum::<f64>() / 5.0;
+        Ok(points[rows..].par_iter().map(mean).collect::<Vec<f64>>()[0])
+    }))
+}
+
 /// Writes the row count, then each feature and the target, all as little-endian `f64`.
 fn export(data: &Dataset, path: &str) -> Result<()> {
     let mut file = std::io::BufWriter::new(std::fs::File::create(path).map_err(Error::other)?);
@@ -44,18 +56,20 @@ fn export(data: &Dataset, path: &str) -> Result<()> {
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some(name) = arguments.first() else {
-        WORKLOADS.iter().for_each(|workload| println!("{}", workload.name));
+        available().for_each(|workload| println!("{}", workload.name));
         return Ok(());
     };
     let workload =
-        WORKLOADS.iter().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
+        available().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
     let data = (workload.input)()?;
     if let Some(path) = arguments.get(1) {
         return export(&data, path);
     }
     time("residua", &(workload.prepare)(data.clone())?)?;
-    if ["ols-small", "ols-medium", "ols-tall"].contains(&workload.name) {
-        time("linfa", &linfa_least_squares(&data)?)?;
+    match workload.name {
+        "ols-small" | "ols-medium" | "ols-tall" => time("linfa", &linfa_least_squares(&data)?),
+        "knn-3d" => time("kiddo", &kiddo_neighbors::<3>(&data, 1_000_000)?),
+        "knn-8d" => time("kiddo", &kiddo_neighbors::<8>(&data, 200_000)?),
+        _ => Ok(()),
     }
-    Ok(())
 }

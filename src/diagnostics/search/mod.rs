@@ -10,6 +10,7 @@ mod collinearity;
 mod influence;
 mod mean;
 mod order;
+mod overfitting;
 mod profile;
 mod shape;
 mod sheet;
@@ -64,6 +65,7 @@ pub(super) fn run(evidence: &Evidence, subject: &Subject<'_>) -> Report {
         }
         target::report(evidence.in_user_units.as_ref().unwrap_or(&evidence.residuals), &mut report);
     }
+    overfitting::report(evidence, subject.is_perfect, &mut report);
     report.notes.extend(evidence.notes.iter().cloned());
     if evidence.in_user_units.is_some() {
         report

@@ -40,7 +40,7 @@ pub(super) fn report(residuals: &Residuals, report: &mut Report) {
     }
     if lowest <= 1.0 && highest > 1.0 && actual.iter().all(|value| value.fract() == 0.0) {
         report.notes.push(Note::new(
-            "The target looks like counts, whose spread grows with their size; a square root suits them.",
+            "The target looks like counts, whose spread grows with their size; a square root or a Poisson loss suits them.",
         ));
     }
     if let negative @ 1.. = residuals.predicted().iter().filter(|&&value| value < 0.0).count() {

@@ -139,7 +139,7 @@ impl Regressor for HuberRegression {
             return Err(Error::parameter("threshold", self.threshold, "finite and above 0"));
         }
         let start = Fit::of_columns(data, self.intercept)?;
-        let counted = if start.rows < data.n_rows() { data.counted() } else { data.clone() };
+        let counted = data.without_weightless();
         let State { equation, residuals, scale, rounding, .. } = self.iterate(&counted, &start)?;
         let is_exact = start.solution.is_perfect || scale <= 32.0 * rounding;
         let (scale, limit) = if is_exact { (0.0, 1e3 * rounding.max(scale)) } else { (scale, self.threshold * scale) };

@@ -247,7 +247,7 @@ impl Regressor for LassoCv {
         self.alphas.as_deref().map_or(Ok(()), check_alphas)?;
         enough_rows("this number of folds", data.n_counted_rows(), self.folds)?;
         // Leaving out the rows of weight 0 gives every fold some weight.
-        let counted = if data.n_counted_rows() < data.n_rows() { data.counted() } else { data.clone() };
+        let counted = data.without_weightless();
         let dealt = self
             .seed
             .map_or_else(|| counted.clone(), |seed| counted.gather(&random::permutation(counted.n_rows(), seed)));
