@@ -205,10 +205,19 @@ pub(crate) fn partition<T: Copy + Default>(
         spare.resize(items.len(), T::default());
     }
     let (spare, mut right) = (&mut spare[..items.len()], 0);
-    for position in 0..items.len() {
+    let whole = items.len() / 8 * 8;
+    // A load may have to wait for the address of any store before it, so eight are loaded at once.
+    for first in (0..whole).step_by(8) {
+        let run = &items[first..first + 8];
+        let run: [(T, bool); 8] = std::array::from_fn(|i| (run[i], goes_right(first + i, run[i])));
+        for (i, (item, is_right)) in run.into_iter().enumerate() {
+            (items[first + i - right], spare[right]) = (item, item);
+            right += usize::from(is_right);
+        }
+    }
+    for position in whole..items.len() {
         let item = items[position];
-        items[position - right] = item;
-        spare[right] = item;
+        (items[position - right], spare[right]) = (item, item);
         right += usize::from(goes_right(position, item));
     }
     let left = items.len() - right;

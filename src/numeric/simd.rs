@@ -41,3 +41,17 @@ pub(crate) fn add_multiple<T: Real>(target: &mut [T], factor: T, source: &[T]) {
         *target = *target + factor * source;
     }
 }
+
+/// Hints that `items[position]` will soon be read.
+#[inline(always)]
+#[allow(unsafe_code, reason = "cache misses were 40% of histogram time in the boosting-large benchmark")]
+pub(crate) fn prefetch<T>(items: &[T], position: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults at any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(position).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, position);
+}

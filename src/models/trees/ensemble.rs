@@ -5,6 +5,7 @@ use super::tree::{LANES, Tree};
 use crate::data::{Schema, Table};
 use crate::error::{Error, Result};
 use crate::numeric::reduce::fill_rows;
+use crate::numeric::simd::vectorized;
 
 const MOST_TREES: usize = 100_000;
 
@@ -55,18 +56,23 @@ impl Ensemble {
                     group[j + 1][..values.len()].copy_from_slice(values);
                 }
             }
-            for (position, tree) in self.trees.iter().enumerate() {
-                for ((group, totals), first) in
-                    groups.chunks(places).zip(totals.chunks_mut(LANES)).zip(rows.clone().step_by(LANES))
-                {
-                    let values = if is_plain { tree.walk::<true>(group) } else { tree.walk::<false>(group) };
-                    totals
-                        .iter_mut()
-                        .zip(values)
-                        .zip(first..)
-                        .for_each(|((total, value), row)| add(total, position, row, value));
-                }
-            }
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (position, tree) in self.trees.iter().enumerate() {
+                        for ((group, totals), first) in
+                            groups.chunks(places).zip(totals.chunks_mut(LANES)).zip(rows.clone().step_by(LANES))
+                        {
+                            let values = tree.values(group, is_plain);
+                            totals
+                                .iter_mut()
+                                .zip(values)
+                                .zip(first..)
+                                .for_each(|((total, value), row)| add(total, position, row, value));
+                        }
+                    }
+                },
+            );
         }))
     }
 
@@ -87,7 +93,7 @@ impl Ensemble {
             while moved != 0 {
                 moved = 0;
                 for (tree, at) in trees.iter().zip(&mut at) {
-                    let next = tree.step::<false>(*at, read);
+                    let next = tree.step(*at, read);
                     moved |= next ^ std::mem::replace(at, next);
                 }
             }

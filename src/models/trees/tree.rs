@@ -43,12 +43,24 @@ pub(super) struct Tree {
     /// For each categorical split, its number of words and then a bit for each level.
     level_sets: Vec<u64>,
     pub depth: usize,
+    /// The highest place that a split reads.
+    last_slot: usize,
+    /// For a small tree: each split with a bit for each leaf on its left, and the leaves from left to right.
+    exclusions: Vec<(Node, u64)>,
+    ordered_values: Vec<f64>,
 }
 
 impl Tree {
     /// A single leaf, node 0.
     pub fn with_capacity(nodes: usize) -> Self {
-        let mut tree = Self { nodes: Vec::with_capacity(nodes), level_sets: Vec::new(), depth: 0 };
+        let mut tree = Self {
+            nodes: Vec::with_capacity(nodes),
+            level_sets: Vec::new(),
+            depth: 0,
+            last_slot: 0,
+            exclusions: Vec::new(),
+            ordered_values: Vec::new(),
+        };
         tree.nodes.push(Node { number: 0.0, slot: 0, left: 0 });
         tree
     }
@@ -73,6 +85,7 @@ impl Tree {
             left,
         };
         self.nodes.extend([left, left + 1].map(|own| Node { number: 0.0, slot: 0, left: own }));
+        self.last_slot = self.last_slot.max(split.feature + 1);
         self.depth = self.depth.max(depth + 1);
         left as usize
     }
@@ -85,8 +98,24 @@ impl Tree {
         self.nodes.len().div_ceil(2)
     }
 
-    pub fn shrink(&mut self) {
+    /// Prepares a tree for prediction once every leaf has its value.
+    pub fn finish(&mut self) {
         self.nodes.shrink_to_fit();
+        if self.leaves() <= 64 {
+            self.list_leaves(0);
+        }
+    }
+
+    /// Returns a bit for each leaf under `node`.
+    fn list_leaves(&mut self, node: usize) -> u64 {
+        let own = self.nodes[node];
+        if own.left as usize == node {
+            self.ordered_values.push(own.number);
+            return 1 << (self.ordered_values.len() - 1);
+        }
+        let left = self.list_leaves(own.left as usize);
+        self.exclusions.push((own, left));
+        left | self.list_leaves(own.left as usize + 1)
     }
 
     /// Whether the split at `node` sends a row with this value right.
@@ -104,12 +133,11 @@ impl Tree {
         is_listed != missing_right
     }
 
-    /// One step down for a row whose places `read` gives. `PLAIN` rows have no gaps and no levels.
+    /// One step down for a row whose places `read` gives.
     #[inline(always)]
-    pub fn step<const PLAIN: bool>(&self, at: u32, read: impl Fn(usize) -> f64) -> u32 {
+    pub fn step(&self, at: u32, read: impl Fn(usize) -> f64) -> u32 {
         let node = self.nodes[at as usize];
-        let value = read((node.slot & SLOT) as usize);
-        node.left + u32::from(if PLAIN { value > node.number } else { self.goes_right(at as usize, value) })
+        node.left + u32::from(self.goes_right(at as usize, read((node.slot & SLOT) as usize)))
     }
 
     #[inline(always)]
@@ -117,21 +145,72 @@ impl Tree {
         self.nodes[leaf as usize].number
     }
 
-    /// The values for [`LANES`] rows, given as one array for each place.
+    /// The values for [`LANES`] rows, given as one array for each place. Plain rows have no gaps and no levels.
     #[inline(always)]
-    pub fn walk<const PLAIN: bool>(&self, places: &[[f64; LANES]]) -> [f64; LANES] {
-        let mut at = [0; LANES];
-        for _ in 0..self.depth {
-            let mut moved = 0;
-            for lane in 0..LANES {
-                let next = self.step::<PLAIN>(at[lane], |slot| places[slot][lane]);
-                moved |= next ^ at[lane];
-                at[lane] = next;
+    pub fn values(&self, places: &[[f64; LANES]], is_plain: bool) -> [f64; LANES] {
+        if !is_plain {
+            self.walk(
+                #[inline(always)]
+                |at, lane| self.step(at, |slot| places[slot][lane]),
+            )
+        } else if self.ordered_values.is_empty() {
+            self.walk_plainly(places)
+        } else {
+            self.exclude(places)
+        }
+    }
+
+    #[inline(always)]
+    fn walk(&self, step: impl Fn(u32, usize) -> u32) -> [f64; LANES] {
+        let (mut at, mut values) = ([0; LANES], [0.0; LANES]);
+        loop {
+            for _ in 0..3 {
+                for (lane, at) in at.iter_mut().enumerate() {
+                    *at = step(*at, lane);
+                }
             }
-            if moved == 0 {
+            let mut at_leaves = true;
+            for &node in &at {
+                at_leaves &= self.nodes[node as usize].left == node;
+            }
+            if at_leaves {
                 break;
             }
         }
-        at.map(|leaf| self.value(leaf))
+        values.iter_mut().zip(at).for_each(|(value, leaf)| *value = self.value(leaf));
+        values
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code, reason = "bounds checks slow the forest-predict benchmark")]
+    fn walk_plainly(&self, places: &[[f64; LANES]]) -> [f64; LANES] {
+        assert!(self.last_slot < places.len() && places[0].iter().all(|value| value.is_nan()));
+        self.walk(
+            #[inline(always)]
+            |at, lane| {
+                // SAFETY: `at` is 0 or a child, and `split` pushes both children of every node that
+                // it writes. A leaf compares with NaN, as asserted, and so stays where it is.
+                let node = unsafe { self.nodes.get_unchecked(at as usize) };
+                // SAFETY: `split` keeps every slot at most `last_slot`, which is in range as asserted.
+                let values = unsafe { places.get_unchecked((node.slot & SLOT) as usize) };
+                node.left + u32::from(values[lane] > node.number)
+            },
+        )
+    }
+
+    /// Tests every split on all rows with vector code. Each that goes right rules out the leaves on its
+    /// left, and the first leaf that remains is the row's: Lucchese and others (2015), "QuickScorer".
+    #[inline(always)]
+    fn exclude(&self, places: &[[f64; LANES]]) -> [f64; LANES] {
+        let (mut excluded, mut values) = ([0u64; LANES], [0.0; LANES]);
+        for (node, leaves) in &self.exclusions {
+            for (excluded, &value) in excluded.iter_mut().zip(&places[(node.slot & SLOT) as usize]) {
+                *excluded |= leaves & u64::from(value > node.number).wrapping_neg();
+            }
+        }
+        for (value, excluded) in values.iter_mut().zip(excluded) {
+            *value = self.ordered_values[excluded.trailing_ones() as usize];
+        }
+        values
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Binned {
     pub meanings: Vec<Meaning>,
     /// For dividing a node by one feature.
     pub by_column: Vec<Vec<u8>>,
-    /// For adding a row to every feature's histogram.
+    /// For adding a row to every feature's histogram; padded with rows of zeros.
     pub by_row: Vec<u8>,
 }
 
@@ -46,9 +46,11 @@ impl Binned {
         };
         let (meanings, by_column): (Vec<_>, Vec<Vec<u8>>) = map_each(features, 8 * rows, bin).into_iter().unzip();
         let width = features.len().max(1);
-        let by_row = fill_rows(rows * features.len(), 1024 * width, |cells, bins| {
+        let by_row = fill_rows((rows + 8) * features.len(), 1024 * width, |cells, bins| {
             for (j, column) in by_column.iter().enumerate() {
-                bins.chunks_mut(width).zip(&column[cells.start / width..]).for_each(|(row, &bin)| row[j] = bin);
+                bins.chunks_mut(width)
+                    .zip(&column[rows.min(cells.start / width)..])
+                    .for_each(|(row, &bin)| row[j] = bin);
             }
         });
         Self { meanings, by_column, by_row }

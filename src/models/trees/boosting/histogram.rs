@@ -5,6 +5,7 @@
 
 use super::Monotone;
 use super::bins::{MISSING, Meaning};
+use crate::numeric::simd::{prefetch, vectorized};
 
 /// A row's or a bin's sums. The first holds the slope in fixed point above the row count. The second,
 /// where rows differ in curvature, holds that; otherwise the count stands for it.
@@ -24,32 +25,27 @@ pub(super) fn minus<const N: usize>(a: Cell<N>, b: Cell<N>) -> Cell<N> {
     std::array::from_fn(|lane| a[lane].wrapping_sub(b[lane]))
 }
 
-/// Adds `rows` to a histogram. `cells` and `bins` are indexed by those rows.
+/// Adds `rows` to a histogram. `cells` and `bins` are indexed by those rows, and `bins` has 8 to spare.
 pub(super) fn accumulate<const N: usize>(histogram: &mut Histogram<N>, rows: &[u32], cells: &[Cell<N>], bins: &[u8]) {
-    const RUN: usize = 64;
+    const AHEAD: usize = 24;
     let width = histogram.len();
-    let mut gathered = [[0; N]; RUN];
-    for rows in rows.chunks(RUN) {
-        // These loads do not wait for each other, so their cache misses overlap.
-        let mut touched = 0;
-        for (cell, &row) in gathered.iter_mut().zip(rows) {
-            *cell = cells[row as usize];
-            touched |= bins[row as usize * width] | bins[row as usize * width + width - 1];
-        }
-        std::hint::black_box(touched);
-        for (&cell, &row) in gathered.iter().zip(rows) {
-            let (fours, rest) = bins[row as usize * width..][..width].as_chunks::<4>();
-            let (sums_by_four, other_sums) = histogram.as_chunks_mut::<4>();
-            for (sums, bins) in sums_by_four.iter_mut().zip(fours) {
-                for j in 0..4 {
-                    sums[j][usize::from(bins[j])] = plus(sums[j][usize::from(bins[j])], cell);
-                }
+    for (place, &row) in rows.iter().enumerate() {
+        let (cell, coming) = (cells[row as usize], rows[(place + AHEAD).min(rows.len() - 1)] as usize);
+        prefetch(cells, coming);
+        prefetch(bins, coming * width);
+        prefetch(bins, coming * width + width - 1);
+        // One load for eight bins, because a load may have to wait for the address of the store before it.
+        let (words, _) = bins[row as usize * width..][..width.next_multiple_of(8)].as_chunks::<8>();
+        let (sums_by_eight, other_sums) = histogram.as_chunks_mut::<8>();
+        let add = |sums: &mut [[Cell<N>; 256]], word: [u8; 8]| {
+            let mut word = u64::from_le_bytes(word);
+            for sums in sums {
+                let sum = &mut sums[word as u8 as usize];
+                (*sum, word) = (plus(*sum, cell), word >> 8);
             }
-            other_sums
-                .iter_mut()
-                .zip(rest)
-                .for_each(|(sums, &bin)| sums[usize::from(bin)] = plus(sums[usize::from(bin)], cell));
-        }
+        };
+        sums_by_eight.iter_mut().zip(words).for_each(|(sums, &word)| add(sums, word));
+        add(other_sums, words[words.len() - 1]);
     }
 }
 
@@ -91,7 +87,7 @@ impl Reading {
     /// The slope, and the curvature with the penalty.
     #[inline(always)]
     pub fn sums<const N: usize>(&self, cell: Cell<N>) -> (f64, f64) {
-        ((cell[0] >> self.count_bits) as f64, if N == 1 { self.count(cell) } else { cell[N - 1] } as f64 + self.l2)
+        (float(cell[0] >> self.count_bits), if N == 1 { float(self.count(cell)) } else { cell[N - 1] as f64 } + self.l2)
     }
 
     /// Replaces `best` if this feature has a better split of the rows whose sums are `total`.
@@ -146,28 +142,48 @@ impl Reading {
         cells: &[Cell<N>],
         start: Cell<N>,
         total: Cell<N>,
-        mut to_beat: f64,
+        to_beat: f64,
         direction: Option<Monotone>,
     ) -> Option<(f64, usize, Cell<N>)> {
-        let (mut left, mut found) = (start, None);
-        let ((slope, curvature), most) = (self.sums(total), self.count(total) - self.min_leaf);
-        for (place, &cell) in cells.iter().enumerate() {
+        let (mut lefts, mut left) = ([[0; N]; 256], start);
+        for (slot, &cell) in lefts.iter_mut().zip(cells) {
             left = plus(left, cell);
-            let (a, a_curve) = self.sums(left);
-            let (b, b_curve) = (slope - a, curvature + self.l2 - a_curve);
-            let (above, below) = (a * a * b_curve + b * b * a_curve, a_curve * b_curve);
-            if above > to_beat * below
-                && (self.min_leaf..=most).contains(&self.count(left))
-                && below > 0.0
-                && self.count(cell) > 0
-            {
-                let rises = b * a_curve > a * b_curve;
-                if direction.is_none_or(|direction| rises == (direction == Monotone::Increasing)) {
-                    to_beat = above / below;
-                    found = Some((to_beat, place, left));
-                }
-            }
+            *slot = left;
         }
-        found
+        let ((slope, curvature), most) = (self.sums(total), self.count(total) - self.min_leaf);
+        let sign = direction.map_or(0.0, |direction| if direction == Monotone::Increasing { 1.0 } else { -1.0 });
+        // A score's bits order as it does, and its last eight make room for the place, the first winning a tie.
+        let best = vectorized(
+            #[inline(always)]
+            || {
+                let mut best = 0;
+                for (place, &left) in lefts[..cells.len()].iter().enumerate() {
+                    let ((a, a_curve), count) = (self.sums(left), self.count(left));
+                    let (b, b_curve) = (slope - a, curvature + self.l2 - a_curve);
+                    let (rise, below) = (b * a_curve - a * b_curve, a_curve * b_curve);
+                    let is_allowed = (count >= self.min_leaf) & (count <= most) & (below > 0.0) & (sign * rise >= 0.0);
+                    let score = ((a * a * b_curve + b * b * a_curve) / below).to_bits() as i64;
+                    best = best.max((score & !255 | (255 - place as i64)) & -i64::from(is_allowed));
+                }
+                best
+            },
+        );
+        let (score, place) = (f64::from_bits((best & !255) as u64), 255 - (best & 255) as usize);
+        (score > to_beat).then(|| (score, place, lefts[place]))
     }
 }
+
+/// A float from an integer below 2⁵¹, in a form that vectorises on AVX2.
+#[inline(always)]
+fn float(value: i64) -> f64 {
+    f64::from_bits(ROUND.to_bits().wrapping_add(value as u64)) - ROUND
+}
+
+/// The nearest integer to a value below 2⁵¹, likewise.
+#[inline(always)]
+pub(super) fn whole(value: f64) -> i64 {
+    ((value + ROUND).to_bits() as i64).wrapping_sub(ROUND.to_bits() as i64)
+}
+
+/// Adding this rounds to a whole number, and leaves it in the low bits.
+const ROUND: f64 = (3u64 << 51) as f64;

@@ -2,7 +2,7 @@
 
 use super::bins::Binned;
 use super::grow::{Grower, Node, Shard, each};
-use super::histogram::{Cell, Reading, plus};
+use super::histogram::{Cell, Reading, plus, whole};
 use super::{GradientBoosting, Loss, Monotone};
 use crate::data::Dataset;
 use crate::error::{Error, Result, enough_rows};
@@ -125,6 +125,7 @@ fn boost<const N: usize>(settings: &GradientBoosting, data: &Dataset) -> Result<
             &|shard| leaves().for_each(|leaf| shard.shift_scores(leaf, values[leaf])),
             &|(), ()| (),
         );
+        tree.finish();
         ensemble.trees.push(tree);
         settings.watcher.report(done, settings.trees)?;
 
@@ -236,16 +237,9 @@ impl Round<'_> {
         if residuals.is_empty() {
             0.0
         } else {
-            self.loss.best_shift(&residuals, (N > 1).then_some(&weights[..]).filter(|w| !w.is_empty()), self.limit)
+            self.loss.best_shift(&residuals, (N > 1).then_some(&weights), self.limit)
         }
     }
-}
-
-/// The nearest integer to a value below 2⁵¹, in a form that vectorises on AVX2.
-#[inline(always)]
-fn whole(value: f64) -> i64 {
-    const ROUND: f64 = (3u64 << 51) as f64;
-    ((value + ROUND).to_bits() as i64).wrapping_sub(ROUND.to_bits() as i64)
 }
 
 /// Keeps every leaf under a constrained split on its own side of the midpoint between the two children.

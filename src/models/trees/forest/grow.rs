@@ -154,20 +154,21 @@ impl<'a> Training<'a> {
             let left = grown.tree.split(node, depth, &split);
 
             let (values, flags) = (&*self.features[split.feature].values, &mut space.goes_right);
-            let middle = partition(&mut space.rows[part.clone()], &mut space.spare_rows, |_, row| {
+            for &row in &space.rows[part.clone()] {
                 flags[row as usize] = grown.tree.goes_right(node, values[row as usize]);
-                flags[row as usize]
-            });
+            }
+            let flags = &flags[..];
+            let middle = divide(&mut space.rows[part.clone()], &mut space.spare_rows, flags);
             // Two rows are in order either way round, so the smallest nodes read `rows` and need no lists.
             if may_split(middle.max(part.len() - middle), depth + 1) && middle.max(part.len() - middle) > 2 {
                 for list in space.lists.iter_mut().filter(|list| !list.is_empty()) {
-                    partition(&mut list[part.clone()], &mut space.spare_rows, |_, row| flags[row as usize]);
+                    divide(&mut list[part.clone()], &mut space.spare_rows, flags);
                 }
             }
             waiting.push((left + 1, part.start + middle..part.end, depth + 1));
             waiting.push((left, part.start..part.start + middle, depth + 1));
         }
-        grown.tree.shrink();
+        grown.tree.finish();
         grown
     }
 
@@ -184,8 +185,11 @@ impl<'a> Training<'a> {
         // Every split of two rows is as good as any other.
         let mut wanted = if rows.len() == 2 { 1 } else { self.tried };
         for drawn in 0..candidates.len() {
-            let chosen = drawn + below(random, candidates.len() - drawn);
-            candidates.swap(drawn, chosen);
+            // If all are tried, the order only breaks ties, and one swap a node keeps it shuffled.
+            if drawn == 0 || self.tried < candidates.len() {
+                let chosen = drawn + below(random, candidates.len() - drawn);
+                candidates.swap(drawn, chosen);
+            }
             let (position, feature) = (candidates[drawn], &self.features[candidates[drawn]]);
             let varies = match self.ordering {
                 _ if feature.levels.is_some() => search.levels(
@@ -224,4 +228,10 @@ impl<'a> Training<'a> {
         let gain = search.gain();
         search.best.map(|split| (split, gain))
     }
+}
+
+/// Kept out of line, where its loop has the registers to itself.
+#[inline(never)]
+fn divide(rows: &mut [u32], spare: &mut Vec<u32>, goes_right: &[bool]) -> usize {
+    partition(rows, spare, |_, row| goes_right[row as usize])
 }

@@ -43,26 +43,30 @@ impl<'a> Search<'a> {
         rows.iter().fold(Sums::default(), |sums, &row| sums.plus(self.own[row as usize]))
     }
 
-    /// The merit of putting `side` apart, as a fraction, so that comparing it takes no division.
+    /// The merit of putting `side` apart. Very unequal weights can round the other side's weight to nothing.
     #[inline(always)]
-    fn fraction(&self, side: Sums) -> (f64, f64) {
-        let excess = side.target - self.mean * side.weight;
-        (excess * excess, side.weight * (self.weight - side.weight))
+    fn merit_of(&self, side: Sums) -> f64 {
+        let (excess, other, least) =
+            (side.target - self.mean * side.weight, self.weight - side.weight, f64::EPSILON * self.weight);
+        excess * excess / (side.weight * if other > least { other } else { least })
     }
 
     /// Takes the split that puts `side` on the left, if it is the best yet.
     fn consider(&mut self, side: Sums, split: impl FnOnce(bool) -> Split) {
-        let (above, below) = self.fraction(side);
-        // Very unequal weights can round one side's weight to nothing.
-        let merit = if below > 0.0 { above / below } else { 0.0 };
+        self.accept(self.merit_of(side), side.weight, split);
+    }
+
+    /// `split` is told whether the right side is the heavier.
+    #[inline(always)]
+    fn accept(&mut self, merit: f64, left_weight: f64, split: impl FnOnce(bool) -> Split) {
         if merit > self.merit {
-            (self.merit, self.best) = (merit, Some(split(2.0 * side.weight < self.weight)));
+            (self.merit, self.best) = (merit, Some(split(2.0 * left_weight < self.weight)));
         }
     }
 
     /// Tries every threshold, given the rows in ascending order with the missing ones last.
     /// Returns whether the feature varies here.
-    #[inline(always)]
+    #[inline(never)]
     pub fn thresholds(&mut self, position: usize, feature: &Feature<'_>, rows: &[u32]) -> bool {
         let values = &*feature.values;
         let value = |place: usize| values[rows[place] as usize];
@@ -82,22 +86,22 @@ impl<'a> Search<'a> {
                 continue;
             }
             let mut left = start.plus(self.sum(&rows[..fewest - 1]));
-            let (mut merit, mut found) = (self.merit, None);
-            for (place, &row) in (fewest - 1..).zip(&rows[fewest - 1..most]) {
-                left = left.plus(self.own[row as usize]);
-                let (above, below) = self.fraction(left);
-                // Few places beat the best, so only those pay for reading the values.
-                if above > merit * below && value(place) < value(place + 1) {
-                    (merit, found) = (above / below, Some((place, left)));
-                }
+            // A merit's last bits make room for its place, so one maximum finds both without a branch.
+            let (mask, mut previous, mut best) = ((rows.len() as u64).next_power_of_two() - 1, value(fewest - 1), 0.0);
+            for (after, pair) in (fewest as u64..).zip(rows[fewest - 1..=most].windows(2)) {
+                left = left.plus(self.own[pair[0] as usize]);
+                let next = values[pair[1] as usize];
+                let own = f64::from_bits(
+                    (self.merit_of(left).to_bits() & !mask | after) & u64::from(previous < next).wrapping_neg(),
+                );
+                (best, previous) = (if best > own { best } else { own }, next);
             }
-            if let Some((place, left)) = found {
-                let rule = Rule::Above(threshold_between(value(place), value(place + 1)));
-                let missing_right = |heavier_right| if missing > 0 { !missing_left } else { heavier_right };
-                self.consider(left, |heavier_right| Split {
+            if best > self.merit.max(0.0) {
+                let place = (best.to_bits() & mask) as usize - 1;
+                self.accept(best, start.plus(self.sum(&rows[..=place])).weight, |heavier_right| Split {
                     feature: position,
-                    rule,
-                    missing_right: missing_right(heavier_right),
+                    rule: Rule::Above(threshold_between(value(place), value(place + 1))),
+                    missing_right: if missing > 0 { !missing_left } else { heavier_right },
                 });
             }
         }
@@ -181,10 +185,10 @@ impl<'a> Search<'a> {
         let (mut left, mut count, mut found) = (Sums::default(), 0, None::<(f64, usize, Sums)>);
         for cut in 1..groups.len() {
             (left, count) = (left.plus(groups[cut - 1].1), count + groups[cut - 1].2);
-            let (above, below) = self.fraction(left);
+            let own = self.merit_of(left);
             let is_allowed = count.min(rows.len() - count) >= self.min_leaf && only.is_none_or(|only| only == cut);
-            if is_allowed && found.is_none_or(|(merit, ..)| above > merit * below) {
-                found = Some((above / below, cut, left));
+            if is_allowed && found.is_none_or(|(merit, ..)| own > merit) {
+                found = Some((own, cut, left));
             }
         }
         if let Some((_, cut, left)) = found {
