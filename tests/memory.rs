@@ -26,6 +26,17 @@ fn fits_copy_no_table_and_one_row_allocates_nothing() {
     }
     assert!(peak_bytes(|| PolynomialRegression::new(8).fit(&data.select(["x0"])?)) < column / 4);
 
+    // Shallow trees, so that what is counted is the work and not the model.
+    let input = 21 * column;
+    assert!(peak_bytes(|| RandomForest::new().trees(2).max_depth(2).fit(&data)) < 3 * input / 2);
+    assert!(peak_bytes(|| GradientBoosting::new().trees(2).fit(&data)) < 3 * input / 2);
+
+    let few = data.take(&Vec::from_iter(0..100)).unwrap();
+    for model in [RandomForest::new().boxed(), GradientBoosting::new().boxed(), Knn::new(3).boxed()]
+        .map(|regressor| regressor.fit(&few.select(["x0"]).unwrap()).unwrap())
+    {
+        assert_eq!(peak_bytes(|| model.predict_row(&[0.5])), 0);
+    }
     let model = LinearRegression::new().fit(&data).unwrap();
     assert_eq!(peak_bytes(|| model.predict_row(&[0.5; 20])), 0);
 }

@@ -109,8 +109,12 @@ mod large {
         assert_eq!(diagnostics.findings[0].kind, NonLinearity);
         assert_eq!(diagnostics.finding(InfluentialPoints).unwrap().rows, [1979, 19006]);
         assert!(has_note(&diagnostics, "965 rows"));
-        let shifted: Vec<f64> = diagnostics.residuals.predicted().iter().map(|value| value + 0.5).collect();
-        assert!(kinds(&Diagnostics::from_predictions(&data, &shifted).unwrap()).contains(&Bias));
+
+        let (train, test) = data.split(0.2, 1).unwrap();
+        let boosted = GradientBoosting::new().fit(&train).unwrap().diagnostics(&test).unwrap();
+        assert!(!kinds(&boosted).contains(&Bias) && has_note(&boosted, "capped"));
+        let shifted: Vec<f64> = boosted.residuals.predicted().iter().map(|value| value + 0.5).collect();
+        assert_eq!(kinds(&Diagnostics::from_predictions(&test, &shifted).unwrap())[0], Bias);
     }
 
     #[test]
@@ -128,6 +132,13 @@ mod large {
         for data in [numeric.with_target("SalePrice").unwrap(), logged(&numeric)] {
             assert!(names_rows(&diagnose(&data), InfluentialPoints, &[1298, 523]));
         }
+        // No cheap correction helps in general, though on one set of held-out rows it may by chance.
+        let biased = (0..10).map(|seed| logged(&numeric).split(0.2, seed).unwrap()).filter(|(train, test)| {
+            GradientBoosting::new().fit(train).unwrap().diagnostics(test).unwrap().finding(Bias).is_some()
+        });
+        let biased = biased.count();
+        println!("Bias in {biased} of 10 splits");
+        assert!(biased <= 2);
         let with_dummies = diagnose(&logged(&complete));
         assert!(has_note(&with_dummies, "leverage 1") && has_note(&with_dummies, "exact combination"));
         assert!(with_dummies.finding(Collinearity).unwrap().columns.len() <= 12);

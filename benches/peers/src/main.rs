@@ -39,7 +39,13 @@ fn kiddo_neighbors<const K: usize>(data: &Dataset, rows: usize) -> Result<Call> 
     Ok(Box::new(move || {
         let tree = kiddo::ImmutableKdTree::<f64, K>::new_from_slice(&points[..rows]);
         let five = std::num::NonZero::new(5).expect("5 is not 0");
-        let mean = |query| tree.nearest_n::<kiddo::SquaredEuclidean>(query, five).iter().map(|near| target[near.item as usize]).sum::<f64>() / 5.0;
+        let mean = |query| {
+            tree.nearest_n::<kiddo::SquaredEuclidean>(query, five)
+                .iter()
+                .map(|near| target[near.item as usize])
+                .sum::<f64>()
+                / 5.0
+        };
         Ok(points[rows..].par_iter().map(mean).collect::<Vec<f64>>()[0])
     }))
 }

@@ -21,6 +21,14 @@ struct Correction {
     terms: usize,
 }
 
+/// Whether the second of each pair of errors is the smaller by more than two standard errors. A gain
+/// that one or two rows carry is not.
+pub(super) fn is_broad_gain(errors: impl Iterator<Item = (f64, f64)>, weights: Option<&[f64]>) -> bool {
+    let gains: Vec<f64> = errors.map(|(before, after)| before * before - after * after).collect();
+    let moments = Moments::weighted(&gains, weights);
+    moments.mean() * (gains.len() as f64).sqrt() > 2.0 * moments.spread
+}
+
 /// Tries ever larger corrections, and reports the one that pays best.
 pub(super) fn report(sheet: &Sheet, report: &mut Report) {
     let base = sheet.base();
@@ -42,7 +50,10 @@ pub(super) fn report(sheet: &Sheet, report: &mut Report) {
         let (variance, df) = (fit.sigma().powi(2), fit.df() as f64);
         let p_value = 3.0 * f_tail((squares - variance * df) / added / variance, added, df);
         let gain = 1.0 - (fit.press(&sheet.errors) / squares).sqrt();
-        if p_value < alarm_rate(sheet.rows()) && gain > best.as_ref().map_or(FLOOR, |best| best.gain + 0.02) {
+        let corrected = (0..sheet.rows()).map(|row| fit.deleted(row).unwrap_or(sheet.errors[row]));
+        let is_real = p_value < alarm_rate(sheet.rows())
+            && is_broad_gain(sheet.errors.iter().copied().zip(corrected), Some(&weights));
+        if is_real && gain > best.as_ref().map_or(FLOOR, |best| best.gain + 0.02) {
             best = Some(Correction { gain, p_value, terms });
         }
     }

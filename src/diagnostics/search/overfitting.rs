@@ -44,14 +44,10 @@ pub(super) fn report(evidence: &Evidence, is_perfect: bool, report: &mut Report)
     }
 
     if let Some((name, rival)) = &evidence.simpler_rival {
-        let differences = (0..target.len()).map(|row| {
-            ((evidence.residuals.raw()[row] / honest).powi(2)) - ((target[row] - rival[row]) / honest).powi(2)
-        });
-        let (differences, gain) =
-            (Moments::weighted(&differences.collect::<Vec<_>>(), weights), 1.0 - rmse(rival) / honest);
-        if gain >= FLOOR
-            && differences.mean() * (evidence.data.n_counted_rows() as f64).sqrt() > 2.5 * differences.spread
-        {
+        let errors =
+            (0..target.len()).map(|row| (evidence.residuals.raw()[row] / honest, (target[row] - rival[row]) / honest));
+        let gain = 1.0 - rmse(rival) / honest;
+        if gain >= FLOOR && super::bias::is_broad_gain(errors, weights) {
             let text =
                 format!("The smoother {name} has an RMSE that is {} lower on the same rows.", text::percent(gain));
             report.findings.push(Finding {

@@ -130,8 +130,11 @@ impl<'a> Training<'a> {
         let (settings, target) = (self.settings, self.data.target());
         let mut in_bag = vec![0; if settings.bootstrap { target.len().div_ceil(64) } else { 0 }];
         space.rows.iter().filter(|_| settings.bootstrap).for_each(|&row| in_bag[row as usize / 64] |= 1 << (row % 64));
-        let mut grown =
-            Grown { tree: Tree::with_capacity(2 * space.rows.len()), gains: vec![0.0; self.features.len()], in_bag };
+        let mut grown = Grown {
+            tree: Tree::with_capacity(2 * space.rows.len().min(1 << settings.max_depth.min(30))),
+            gains: vec![0.0; self.features.len()],
+            in_bag,
+        };
         let fewest = settings.min_samples_split.max(settings.min_samples_leaf.saturating_mul(2));
         let may_split = |size: usize, depth: usize| size >= fewest && depth < settings.max_depth;
 
