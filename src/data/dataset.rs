@@ -1,6 +1,6 @@
 //! Features with a target and, optionally, weights.
 
-use super::{Numeric, Row, Table};
+use super::{Numeric, Row, Schema, Table};
 use crate::error::{Error, Result, enough_rows, proper_fraction, same_length, valid_weights};
 use crate::numeric::{order::snapped, random};
 use std::sync::Arc;
@@ -61,6 +61,11 @@ impl Dataset {
     pub fn with_features(&self, features: Table) -> Result<Self> {
         same_length("features", features.n_rows(), self.n_rows())?;
         Ok(Self { features: features.numbered_like(&self.features), ..self.clone() })
+    }
+
+    /// The same rows with only the features that a model with this schema reads.
+    pub(crate) fn narrowed_to(&self, schema: &Schema) -> Result<Self> {
+        self.with_features(schema.narrow(&self.features)?)
     }
 
     /// The features.

@@ -39,8 +39,6 @@ pub(crate) fn exp_m1(x: f64) -> f64 {
 /// `eˣ = 2ᵏ (1 + small)`, with 2ᵏ as two factors so that neither overflows (Cody and Waite, 1980).
 #[inline(always)]
 fn reduce(x: f64) -> ([f64; 2], f64) {
-    /// Adding this rounds to a whole number, and leaves it in the low bits.
-    const ROUND: f64 = (3u64 << 51) as f64;
     const LN_2_LOW: f64 = 2.319_046_813_846_299_6e-17;
     let x = x.clamp(-800.0, 800.0);
     let k = x.mul_add(LOG2_E, ROUND) - ROUND;
@@ -55,6 +53,21 @@ fn reduce(x: f64) -> ([f64; 2], f64) {
     let half = k.mul_add(0.5, ROUND) - ROUND;
     ([two_to(half), two_to(k - half)], (r * r).mul_add(series, r))
 }
+
+/// A float from an integer below 2⁵¹, in a form that vectorises on AVX2.
+#[inline(always)]
+pub(crate) fn float(value: i64) -> f64 {
+    f64::from_bits(ROUND.to_bits().wrapping_add(value as u64)) - ROUND
+}
+
+/// The nearest integer to a value below 2⁵¹, likewise.
+#[inline(always)]
+pub(crate) fn whole(value: f64) -> i64 {
+    ((value + ROUND).to_bits() as i64).wrapping_sub(ROUND.to_bits() as i64)
+}
+
+/// Adding this rounds to a whole number, and leaves it in the low bits.
+const ROUND: f64 = (3u64 << 51) as f64;
 
 /// The polynomial with these coefficients of rising powers.
 #[inline(always)]

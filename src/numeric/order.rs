@@ -88,12 +88,7 @@ fn by_sampling(values: &[f64], ranks: &[usize]) -> Option<Vec<f64>> {
     const RUN: usize = 1024;
     let n = values.len();
     let size = (8.0 * (n as f64).sqrt()) as usize;
-    // Steps of the golden ratio keep clear of any period in the data.
-    let sample = sorted(
-        &(0..size)
-            .map(|i| values[((i as f64 * 0.618_033_988_749_895).fract() * n as f64) as usize])
-            .collect::<Vec<_>>(),
-    );
+    let sample = sorted(&spread_sample(values, size));
     let margin = 2 * size.isqrt();
     let groups: Vec<&[usize]> = ranks.chunk_by(|a, b| b - a == 1).collect();
     let bracket = |group: &&[usize]| {
@@ -223,4 +218,9 @@ pub(crate) fn partition<T: Copy + Default>(
     let left = items.len() - right;
     items[left..].copy_from_slice(&spare[..right]);
     left
+}
+
+/// `size` of the values, taken in steps of the golden ratio to keep clear of any period in them.
+pub(crate) fn spread_sample(values: &[f64], size: usize) -> Vec<f64> {
+    (0..size).map(|i| values[((i as f64 * 0.618_033_988_749_895).fract() * values.len() as f64) as usize]).collect()
 }

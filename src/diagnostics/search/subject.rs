@@ -24,7 +24,7 @@ impl<'a> Subject<'a> {
         let (data, residuals) = (&evidence.data, &evidence.residuals);
         let sheet = Sheet::new(data, residuals, evidence.linear.clone());
         let positions = data.counted_positions();
-        let sheet = positions.as_ref().map_or(sheet.clone(), |positions| sheet.gather(positions));
+        let sheet = positions.as_ref().map(|positions| sheet.gather(positions)).unwrap_or(sheet);
         let weighted = match (&sheet.linear, &positions) {
             (Some(linear), _) => linear.residuals.clone(),
             (None, Some(positions)) => gather(&residuals.weighted(), positions).into(),

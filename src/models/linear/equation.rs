@@ -41,7 +41,7 @@ impl Trained {
     }
 
     pub fn evidence(&self, data: &Dataset) -> Result<Evidence> {
-        let data = data.with_features(self.equation.expansion.schema.narrow(data.features())?)?;
+        let data = data.narrowed_to(&self.equation.expansion.schema)?;
         let source =
             if data.fingerprint() == self.fingerprint { ResidualSource::Training } else { ResidualSource::Supplied };
         Evidence::new(&data, self.equation.predict(data.features())?, source)

@@ -71,7 +71,7 @@ impl Model for LinearModel {
     fn evidence(&self, data: &Dataset) -> Result<Evidence> {
         let inputs = data.with_features(self.inputs(data.features())?)?;
         // Columns that the model never saw are left out, as they may hold identifiers or the answer.
-        let data = data.with_features(self.schema().narrow(data.features())?)?;
+        let data = data.narrowed_to(self.schema())?;
         if self.fit.was_fitted_to(&inputs) {
             return Evidence::of_linear_fit(&data, LinearResiduals::new(self.fit.clone(), inputs)?);
         }

@@ -210,7 +210,7 @@ impl Model for KnnModel {
 
     /// A training row is predicted without itself. The same search tries a larger `k`.
     fn evidence(&self, data: &Dataset) -> Result<Evidence> {
-        let data = data.with_features(self.schema.narrow(data.features())?)?;
+        let data = data.narrowed_to(&self.schema)?;
         let (own, k) = (self.training.recognize(&data), self.settings.k);
         let skipped = |row: usize| own[row].filter(|_| self.outcomes.n_rows() > 1);
         let wider = (3 * k + 2).min(self.outcomes.n_rows());

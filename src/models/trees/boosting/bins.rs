@@ -2,7 +2,7 @@
 
 use crate::models::trees::inputs::Feature;
 use crate::models::trees::tree::threshold_between;
-use crate::numeric::order::sorted;
+use crate::numeric::order::{sorted, spread_sample};
 use crate::numeric::reduce::{fill_rows, map_each};
 use std::cmp::Reverse;
 
@@ -58,10 +58,7 @@ impl Binned {
 }
 
 fn bin_numbers(values: &[f64]) -> (Meaning, Vec<u8>) {
-    // Steps of the golden ratio keep clear of any period in the data.
-    let spread =
-        (0..SAMPLE).map(|i| values[((i as f64 * 0.618_033_988_749_895).fract() * values.len() as f64) as usize]);
-    let mut sample: Vec<f64> = if values.len() > SAMPLE { spread.collect() } else { values.to_vec() };
+    let mut sample = if values.len() > SAMPLE { spread_sample(values, SAMPLE) } else { values.to_vec() };
     sample.retain(|value| !value.is_nan());
     let edges = edges(&sorted(&sample));
     let mut padded = [f64::INFINITY; 256];

@@ -5,6 +5,7 @@
 
 use super::Monotone;
 use super::bins::{MISSING, Meaning};
+use crate::numeric::elementary::float;
 use crate::numeric::simd::{prefetch, vectorized};
 
 /// A row's or a bin's sums. The first holds the slope in fixed point above the row count. The second,
@@ -172,18 +173,3 @@ impl Reading {
         (score > to_beat).then(|| (score, place, lefts[place]))
     }
 }
-
-/// A float from an integer below 2⁵¹, in a form that vectorises on AVX2.
-#[inline(always)]
-fn float(value: i64) -> f64 {
-    f64::from_bits(ROUND.to_bits().wrapping_add(value as u64)) - ROUND
-}
-
-/// The nearest integer to a value below 2⁵¹, likewise.
-#[inline(always)]
-pub(super) fn whole(value: f64) -> i64 {
-    ((value + ROUND).to_bits() as i64).wrapping_sub(ROUND.to_bits() as i64)
-}
-
-/// Adding this rounds to a whole number, and leaves it in the low bits.
-const ROUND: f64 = (3u64 << 51) as f64;

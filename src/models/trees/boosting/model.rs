@@ -51,7 +51,7 @@ impl Model for BoostedModel {
     }
 
     fn evidence(&self, data: &Dataset) -> Result<Evidence> {
-        let data = data.with_features(self.schema().narrow(data.features())?)?;
+        let data = data.narrowed_to(self.schema())?;
         let predicted = self.predict(data.features())?;
         let evidence = match data.fingerprint() == self.fingerprint {
             true => Evidence::new(&data, predicted, ResidualSource::Training)?.understated(),

@@ -2,12 +2,13 @@
 
 use super::bins::Binned;
 use super::grow::{Grower, Node, Shard, each};
-use super::histogram::{Cell, Reading, plus, whole};
+use super::histogram::{Cell, Reading, plus};
 use super::{GradientBoosting, Loss, Monotone};
 use crate::data::Dataset;
 use crate::error::{Error, Result, enough_rows};
 use crate::models::trees::ensemble::Ensemble;
 use crate::models::trees::inputs::features;
+use crate::numeric::elementary::whole;
 use crate::numeric::moments::Moments;
 use crate::numeric::order::weighted_quantile;
 use crate::numeric::random::{choose, generator};

@@ -88,7 +88,7 @@ impl ForestModel {
     pub fn out_of_bag(&self, data: &Dataset) -> Result<Vec<Option<f64>>> {
         let why = "every tree saw every row; use a forest with `bootstrap(true)`";
         let in_bag = self.in_bag.as_ref().ok_or_else(|| Error::undefined("an out-of-bag prediction", why))?;
-        let own = self.training.recognize(&data.with_features(self.schema().narrow(data.features())?)?);
+        let own = self.training.recognize(&data.narrowed_to(self.schema())?);
         let totals = self.ensemble.fold(data.features(), |(sum, count): &mut (f64, f64), tree, row, value| {
             let unseen = f64::from(own[row].is_none_or(|own| in_bag[tree][own as usize / 64] >> (own % 64) & 1 == 0));
             (*sum, *count) = (*sum + unseen * value, *count + unseen);
@@ -139,7 +139,7 @@ impl Model for ForestModel {
     }
 
     fn evidence(&self, data: &Dataset) -> Result<Evidence> {
-        let data = data.with_features(self.schema().narrow(data.features())?)?;
+        let data = data.narrowed_to(self.schema())?;
         let (predicted, own) = (self.predict(data.features())?, self.training.recognize(&data));
         match (own.iter().any(Option::is_some), &self.in_bag) {
             (false, _) => Evidence::new(&data, predicted, ResidualSource::Supplied),
