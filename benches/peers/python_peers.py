@@ -144,7 +144,15 @@ def predicting(model: Any) -> Peer:
     return prepare
 
 
-def predicting_one_row(x: Array, y: Array) -> Call:
+def predicting_one_row(model: Any) -> Peer:
+    def prepare(x: Array, y: Array) -> Call:
+        fitted, row = model.fit(x, y).set_params(n_jobs=1), np.full((1, 20), 0.3)
+        return lambda: fitted.predict(row)[0]
+
+    return prepare
+
+
+def lightgbm_one_row(x: Array, y: Array) -> Call:
     booster, row = LGBMRegressor(verbose=-1).fit(x, y).booster_, np.full((1, 20), 0.3)
     return lambda: booster.predict(row, num_threads=1)[0]
 
@@ -206,5 +214,7 @@ PEERS: dict[str, dict[str, Peer]] = {
     "boosting-large": boosters(fitting),
     "boosting-tied": boosters(fitting),
     "boosting-predict": boosters(predicting),
-    "boosting-row": {"LightGBM": predicting_one_row},
+    "boosting-row": {"LightGBM": lightgbm_one_row},
+    "forest-row": forests(predicting_one_row),
+    "knn-row": {name: predicting_one_row(knn(5)) for name, knn in NEIGHBORS.items()},
 }

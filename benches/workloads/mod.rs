@@ -56,6 +56,11 @@ fn predict(regressor: impl Regressor, data: Dataset) -> Result<Call> {
     Ok(Box::new(move || Ok(model.predict(&rest)?[0])))
 }
 
+fn predict_row(regressor: impl Regressor, data: Dataset) -> Result<Call> {
+    let model = regressor.fit(&data)?;
+    Ok(Box::new(move || model.predict_row(black_box(&[0.3; 20]))))
+}
+
 const WORKLOADS: &[Workload] = &[
     Workload { name: "ols-small", input: || inputs::linear(200, 5), prepare: least_squares },
     Workload { name: "ols-medium", input: || inputs::linear(10_000, 50), prepare: least_squares },
@@ -214,10 +219,17 @@ const WORKLOADS: &[Workload] = &[
     Workload {
         name: "boosting-row",
         input: || datasets::friedman(20_000, 20, 1.0, 1),
-        prepare: |data| {
-            let model = GradientBoosting::new().fit(&data)?;
-            Ok(Box::new(move || model.predict_row(black_box(&[0.3; 20]))))
-        },
+        prepare: |data| predict_row(GradientBoosting::new(), data),
+    },
+    Workload {
+        name: "forest-row",
+        input: || datasets::friedman(20_000, 20, 1.0, 1),
+        prepare: |data| predict_row(RandomForest::new(), data),
+    },
+    Workload {
+        name: "knn-row",
+        input: || datasets::friedman(20_000, 20, 1.0, 1),
+        prepare: |data| predict_row(Knn::new(5), data),
     },
 ];
 

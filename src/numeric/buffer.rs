@@ -41,7 +41,7 @@ impl AsRef<[f64]> for Buffer {
         match self {
             Self::Heap(values) => values,
             #[cfg(target_os = "linux")]
-            Self::Mapped(map, length) => &pulp::bytemuck::cast_slice(map)[..*length],
+            Self::Mapped(map, length) => &bytemuck::cast_slice(map)[..*length],
         }
     }
 }
@@ -51,7 +51,7 @@ impl AsMut<[f64]> for Buffer {
         match self {
             Self::Heap(values) => values,
             #[cfg(target_os = "linux")]
-            Self::Mapped(map, length) => &mut pulp::bytemuck::cast_slice_mut(map)[..*length],
+            Self::Mapped(map, length) => &mut bytemuck::cast_slice_mut(map)[..*length],
         }
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod gram;
 pub(crate) mod minimize;
 pub(crate) mod moments;
 pub(crate) mod order;
+pub(crate) mod quad;
 pub(crate) mod random;
 pub(crate) mod reduce;
 pub(crate) mod simd;

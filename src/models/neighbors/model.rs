@@ -14,7 +14,7 @@ use crate::regressor::Model;
 use crate::text;
 
 /// Queries that are searched for together.
-const BATCH: usize = 192;
+const BATCH: usize = 200;
 
 #[derive(Clone, Debug)]
 enum Index {
@@ -121,19 +121,31 @@ impl KnnModel {
         answer: impl Fn(&[Candidate]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let (columns, rows) = (finite_columns(&self.schema, features)?, features.n_rows());
+        let queries = |rows: &[usize]| {
+            let mut queries = vec![0.0; rows.len() * columns.len()];
+            for (j, column) in columns.iter().enumerate() {
+                queries
+                    .chunks_mut(columns.len())
+                    .zip(rows)
+                    .for_each(|(query, &row)| query[j] = column[row] * self.unit);
+            }
+            queries
+        };
         let order = match &self.index {
             Index::Tree(tree) if rows > BATCH => {
                 crate::numeric::order::ascending(&fill_rows(rows, 16 * BATCH, |rows, places| {
-                    rows.zip(places)
-                        .for_each(|(row, place)| *place = tree.place(|j| columns[j][row] * self.unit).into());
+                    let queries = queries(&Vec::from_iter(rows));
+                    places
+                        .iter_mut()
+                        .zip(queries.chunks(columns.len()))
+                        .for_each(|(place, query)| *place = tree.place(query) as f64);
                 }))
             }
             _ => (0..rows).collect(),
         };
         let found = fill_rows(rows, BATCH, |part, answers| {
             let rows = &order[part];
-            let queries: Vec<f64> =
-                rows.iter().flat_map(|&row| columns.iter().map(move |column| column[row] * self.unit)).collect();
+            let queries = queries(rows);
             let mut nearest = Nearest::new(k, self.settings.share_ties);
             match &self.index {
                 Index::Tree(tree) => {

@@ -1,5 +1,7 @@
 //! The distance, and the running set of nearest rows, that every search shares.
 
+use crate::numeric::quad::{Quad, Quads};
+
 /// How far apart two rows are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,6 +19,11 @@ impl Distance {
     #[inline(always)]
     pub(super) fn part(self, difference: f64) -> f64 {
         if self == Self::Euclidean { difference * difference } else { difference.abs() }
+    }
+
+    #[inline(always)]
+    pub(super) fn parts<S: Quads>(self, differences: Quad<S>) -> Quad<S> {
+        if self == Self::Euclidean { differences * differences } else { differences.abs() }
     }
 
     pub(super) fn of_sum(self, sum: f64) -> f64 {

@@ -118,26 +118,29 @@ impl Tree {
         left | self.list_leaves(own.left as usize + 1)
     }
 
-    /// Whether the split at `node` sends a row with this value right.
+    /// Whether the split at `node` sends a row with some value right.
     #[inline(always)]
-    pub fn goes_right(&self, node: usize, value: f64) -> bool {
+    pub fn rule(&self, node: usize) -> impl Fn(f64) -> bool {
         let Node { number, slot, .. } = self.nodes[node];
         let missing_right = slot & MISSING_RIGHT != 0;
-        if slot & BY_LEVEL == 0 {
-            return (value > number) | (value.is_nan() & missing_right);
+        #[inline(always)]
+        move |value| {
+            if slot & BY_LEVEL == 0 {
+                return (value > number) | (value.is_nan() & missing_right);
+            }
+            let (start, level) = (number as usize, value as usize);
+            let is_listed = !value.is_nan()
+                && ((level / 64) as u64) < self.level_sets[start]
+                && self.level_sets[start + 1 + level / 64] >> (level % 64) & 1 == 1;
+            is_listed != missing_right
         }
-        let (start, level) = (number as usize, value as usize);
-        let is_listed = !value.is_nan()
-            && ((level / 64) as u64) < self.level_sets[start]
-            && self.level_sets[start + 1 + level / 64] >> (level % 64) & 1 == 1;
-        is_listed != missing_right
     }
 
     /// One step down for a row whose places `read` gives.
     #[inline(always)]
     pub fn step(&self, at: u32, read: impl Fn(usize) -> f64) -> u32 {
         let node = self.nodes[at as usize];
-        node.left + u32::from(self.goes_right(at as usize, read((node.slot & SLOT) as usize)))
+        node.left + u32::from(self.rule(at as usize)(read((node.slot & SLOT) as usize)))
     }
 
     #[inline(always)]

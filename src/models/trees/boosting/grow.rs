@@ -123,18 +123,15 @@ impl<const N: usize> Grower<'_, N> {
             let goes_on = leaves < settings.max_leaves
                 && depth < settings.max_depth
                 && reading.count(nodes[larger].total) >= 2 * reading.min_leaf;
-            let divide = |shard: &mut Shard<N>| {
+            let descend = |shard: &mut Shard<N>| {
                 let (part, bins) = (shard.parts[node].clone(), &binned.by_column[best.feature][shard.start..]);
-                let middle = part.start
-                    + partition(&mut shard.rows[part.clone()], &mut shard.spare, |_, row| {
-                        goes_right[usize::from(bins[row as usize])]
-                    });
+                let middle = part.start + divide(&mut shard.rows[part.clone()], &mut shard.spare, bins, &goes_right);
                 shard.parts.extend([part.start..middle, middle..part.end]);
                 if goes_on {
                     shard.sum_up(smaller, binned);
                 }
             };
-            each(&mut self.shards, 2 * reading.count(total) as usize, &divide, &|(), ()| ());
+            each(&mut self.shards, 2 * reading.count(total) as usize, &descend, &|(), ()| ());
             if !goes_on {
                 self.unused_histograms.push(larger_sums);
                 continue;
@@ -216,4 +213,10 @@ fn combine<const N: usize>(
             }
         },
     );
+}
+
+/// Kept out of line, where its loop has the registers to itself.
+#[inline(never)]
+fn divide(rows: &mut [u32], spare: &mut Vec<u32>, bins: &[u8], goes_right: &[bool; 256]) -> usize {
+    partition(rows, spare, |_, row| goes_right[usize::from(bins[row as usize])])
 }

@@ -161,26 +161,35 @@ fn huber_limit(target: &[f64], scores: &[f64], weights: Option<&[f64]>, quantile
 }
 
 impl Round<'_> {
-    /// Runs `work` on each row's position, weighted slope and curvature, and whether it counts.
+    /// Folds `work` over each row's position, weighted slope and curvature, and whether it counts.
     #[inline(always)]
-    fn each_row(&self, start: usize, scores: &[f64], mut work: impl FnMut(usize, f64, f64, bool)) {
-        let target = &self.target[start..][..scores.len()];
+    fn fold<T>(
+        &self,
+        start: usize,
+        scores: &[f64],
+        first: T,
+        mut work: impl FnMut(T, usize, f64, f64, bool) -> T,
+    ) -> T {
+        let (target, loss, limit) = (&self.target[start..][..scores.len()], self.loss, self.limit);
+        let weights = self.weights.map(|weights| &weights[start..][..scores.len()]);
         vectorized(
             #[inline(always)]
-            || {
-                if self.weights.is_none() && self.loss == Loss::Squared {
+            move || {
+                let mut total = first;
+                if weights.is_none() && loss == Loss::Squared {
                     for row in 0..scores.len() {
-                        work(row, target[row] - scores[row], 1.0, true);
+                        total = work(total, row, target[row] - scores[row], 1.0, true);
                     }
-                    return;
+                    return total;
                 }
                 for row in 0..scores.len() {
-                    let weight = self.weights.map_or(1.0, |weights| weights[start + row]);
-                    let (slope, curvature) = self.loss.derivatives(target[row], scores[row], self.limit);
-                    work(row, weight * slope, weight * curvature, weight > 0.0);
+                    let weight = weights.map_or(1.0, |weights| weights[row]);
+                    let (slope, curvature) = loss.derivatives(target[row], scores[row], limit);
+                    total = work(total, row, weight * slope, weight * curvature, weight > 0.0);
                 }
+                total
             },
-        );
+        )
     }
 
     /// Fills the shards' cells. Returns their total and the factors on slope and curvature, or `None` on overflow.
@@ -189,11 +198,9 @@ impl Round<'_> {
         // Sizes are compared and added as integers, which no order of the rows can change.
         let bits = |value: f64| value.abs().to_bits() as i64;
         let largest = |shard: &mut Shard<N>| {
-            let mut most = (0, 0);
-            self.each_row(shard.start, &shard.scores, |_, slope, curvature, _| {
-                most = (most.0.max(bits(slope)), most.1.max(bits(curvature)))
-            });
-            most
+            self.fold(shard.start, &shard.scores, (0, 0), |most, _, slope, curvature, _| {
+                (most.0.max(bits(slope)), most.1.max(bits(curvature)))
+            })
         };
         let (slope, curvature) = each(shards, rows, &largest, &|a, b| (a.0.max(b.0), a.1.max(b.1)));
         let (slope, curvature) = (f64::from_bits(slope as u64), f64::from_bits(curvature as u64));
@@ -202,9 +209,7 @@ impl Round<'_> {
         }
         let coarse = unit_scale(slope) * 2f64.powi((61 - count_bits as i32).min(49));
         let sizes = |shard: &mut Shard<N>| {
-            let mut sum = 0;
-            self.each_row(shard.start, &shard.scores, |_, slope, _, _| sum += whole(slope.abs() * coarse));
-            sum
+            self.fold(shard.start, &shard.scores, 0, move |sum, _, slope, _, _| sum + whole(slope.abs() * coarse))
         };
         // Scaling by the sum, and not by the largest slope, keeps the digits of the rest when a few are huge.
         let sum = (each(shards, rows, &sizes, &|a, b| a + b) + rows as i64) as f64 / coarse;
@@ -212,14 +217,13 @@ impl Round<'_> {
         let curvature_scale =
             if N == 1 { 1.0 } else { unit_scale(curvature) * 2f64.powi((61 - count_bits as i32).min(49)) };
         let fill = |Shard { start, scores, cells, .. }: &mut Shard<N>| {
-            let (cells, mut total) = (&mut cells[..scores.len()], [0; N]);
-            self.each_row(*start, scores, |row, slope, curvature, counts| {
+            let cells = &mut cells[..scores.len()];
+            self.fold(*start, scores, [0; N], move |total, row, slope, curvature, counts| {
                 let first = (whole(slope * slope_scale) << count_bits) + i64::from(counts);
                 cells[row] =
                     std::array::from_fn(|lane| if lane == 0 { first } else { whole(curvature * curvature_scale) });
-                total = plus(total, cells[row]);
-            });
-            total
+                plus(total, cells[row])
+            })
         };
         (slope_scale * curvature_scale)
             .is_finite()

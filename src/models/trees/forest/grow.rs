@@ -1,14 +1,16 @@
 //! Growing one tree, depth first and without recursion.
 
+use super::lanes::{ABSENT, Entries, FLAG, LANES, Lane, divide, flagged_order, scatter, sort_by_rank};
 use super::search::{Search, Sums, Tally};
 use super::settings::Settings;
 use crate::data::Dataset;
 use crate::models::trees::inputs::Feature;
-use crate::models::trees::tree::Tree;
-use crate::numeric::order::{ascending, median, partition};
+use crate::models::trees::tree::{Rule, Split, Tree};
+use crate::numeric::order::median;
 use crate::numeric::random::{Generator, below};
-use crate::numeric::reduce::{extremes, map_each, map_values};
+use crate::numeric::reduce::{extremes, map_each};
 use crate::numeric::unit_scale;
+use bytemuck::cast_slice_mut;
 use std::ops::Range;
 
 /// How a node gets its rows in the order of a feature.
@@ -29,8 +31,11 @@ pub(super) struct Training<'a> {
     features: Vec<Feature<'a>>,
     tried: usize,
     ordering: Ordering,
-    /// For each numeric feature, its rows in order or each row's place in that order.
+    /// For each numeric feature, its [`flagged_order`] if orders are kept, and otherwise each row's rank.
     orders: Vec<Vec<u32>>,
+    /// The orders that are kept, and where each feature's lie among them.
+    lanes: Vec<Lane>,
+    lanes_of: Vec<Range<usize>>,
     /// The target is summed as `(target - centre) * unit`, so that its origin and unit lose no digits.
     centre: f64,
     unit: f64,
@@ -47,16 +52,38 @@ pub(super) struct Grown {
 /// Buffers that one thread reuses from tree to tree.
 #[derive(Default)]
 pub(super) struct Workspace {
-    own: Vec<Sums>,
-    /// The rows of each node lie together, here and in each of `lists`.
+    /// Each node's rows lie together: here, in `own` and in each of `lists`.
     rows: Vec<u32>,
-    lists: Vec<Vec<u32>>,
-    goes_right: Vec<bool>,
+    own: Vec<Sums>,
+    lists: Vec<Vec<Entries>>,
+    moves: Vec<u32>,
+    spare: Vec<Sums>,
     candidates: Vec<usize>,
-    spare_rows: Vec<u32>,
-    spare_values: Vec<f64>,
+    /// The best cuts of each list, once the node has looked at it.
+    cuts: Vec<Option<[f64; LANES]>>,
+    values: Vec<f64>,
     keys: Vec<u64>,
+    sorted: Vec<[u32; 1]>,
     tally: Tally,
+}
+
+impl Workspace {
+    /// Moves a node's rows into its children by `goes_right`. Returns the size of the left, and their sums.
+    #[inline(never)]
+    fn divide_rows(&mut self, part: &Range<usize>, goes_right: impl Fn(u32) -> bool) -> (usize, [Sums; 2]) {
+        let (rows, own) = (&mut self.rows[part.clone()], &mut self.own[part.clone()]);
+        let (moves, spare) = (&mut self.moves[..rows.len()], &mut self.spare[..rows.len()]);
+        let mut right = 0;
+        for position in 0..rows.len() {
+            let is_right = goes_right(rows[position]);
+            moves[position] = std::hint::select_unpredictable(is_right, right | FLAG, position as u32 - right);
+            right += u32::from(is_right);
+        }
+        let middle = rows.len() - right as usize;
+        scatter(rows, cast_slice_mut(spare), moves, middle);
+        scatter(own, spare, moves, middle);
+        (middle, [Sums::of(&own[..middle]), Sums::of(&own[middle..])])
+    }
 }
 
 impl<'a> Training<'a> {
@@ -70,14 +97,23 @@ impl<'a> Training<'a> {
             if feature.levels.is_some() || ordering == Ordering::Unneeded {
                 return Vec::new();
             }
-            let order =
-                ascending(&map_values(&feature.values, |value| if value.is_nan() { f64::INFINITY } else { value }));
-            let mut result = vec![0; order.len()];
-            for (place, row) in order.into_iter().enumerate() {
-                if ordering == Ordering::Kept { result[place] = row as u32 } else { result[row] = place as u32 }
+            let order = flagged_order(&feature.values);
+            if ordering == Ordering::Kept {
+                return order;
             }
-            result
+            let (mut ranks, mut rank) = (vec![0; order.len()], 0);
+            for entry in order {
+                rank += entry >> 31;
+                ranks[(entry & !FLAG) as usize] = rank;
+            }
+            ranks
         };
+        let (mut lanes, mut lanes_of) = (Vec::new(), Vec::new());
+        for (position, feature) in features.iter().enumerate().filter(|_| ordering == Ordering::Kept) {
+            let first = lanes.len();
+            lanes.extend(Lane::all_of(position, feature));
+            lanes_of.push(first..lanes.len());
+        }
         let (orders, centre, (low, high)) =
             (map_each(&features, 8 * data.n_rows(), order), median(data.target()), extremes(data.target()));
         let weight_unit = data.weights().map_or(1.0, |weights| unit_scale(extremes(weights).1));
@@ -88,6 +124,8 @@ impl<'a> Training<'a> {
             tried,
             ordering,
             orders,
+            lanes,
+            lanes_of,
             centre,
             unit: unit_scale(0.5 * high - 0.5 * low),
             weight_unit,
@@ -97,29 +135,35 @@ impl<'a> Training<'a> {
     /// Draws the tree's rows. A bootstrap sample is held as a weight for each distinct row.
     fn draw(&self, random: &mut Generator, space: &mut Workspace) {
         let (rows, bootstrap) = (self.data.n_rows(), self.settings.bootstrap);
-        space.own.clear();
-        space.own.resize(rows, Sums { target: 0.0, weight: f64::from(!bootstrap) });
+        let Workspace { moves, own, lists, spare, .. } = space;
+        moves.clear();
+        moves.resize(rows, u32::from(!bootstrap));
         for _ in 0..if bootstrap { ((self.settings.max_samples * rows as f64).round() as usize).max(1) } else { 0 } {
-            space.own[below(random, rows)].weight += 1.0;
+            moves[below(random, rows)] += 1;
         }
-        space.goes_right.clear();
-        space.goes_right.extend(space.own.iter().map(|own| own.weight == 0.0));
-        for (row, (own, target)) in space.own.iter_mut().zip(self.data.target()).enumerate() {
-            own.weight *= self.data.weights().map_or(1.0, |weights| weights[row] * self.weight_unit);
-            own.target = own.weight * (target * self.unit - self.centre * self.unit);
+        let seen = moves.iter().filter(|&&count| count > 0).count();
+        renew(&mut space.rows, seen + 1);
+        renew(own, seen + 1);
+        renew(spare, seen);
+        let mut position = 0;
+        for (row, (count, target)) in moves.iter_mut().zip(self.data.target()).enumerate() {
+            let weight = f64::from(*count) * self.data.weights().map_or(1.0, |weights| weights[row] * self.weight_unit);
+            own[position] = Sums { target: weight * (target * self.unit - self.centre * self.unit), weight };
+            space.rows[position] = row as u32;
+            let is_seen = *count > 0;
+            *count = std::hint::select_unpredictable(is_seen, position as u32, ABSENT);
+            position += usize::from(is_seen);
         }
-        space.rows.clear();
-        space.rows.extend((0..rows as u32).filter(|&row| !space.goes_right[row as usize]));
-        space.lists.resize(if self.ordering == Ordering::Kept { self.orders.len() } else { 0 }, Vec::new());
-        for (list, order) in space.lists.iter_mut().zip(&self.orders).filter(|(_, order)| !order.is_empty()) {
-            list.clear();
-            list.reserve_exact(space.rows.len() + 1);
-            list.resize(space.rows.len() + 1, 0);
-            let mut count = 0;
-            for &row in order {
-                list[count] = row;
-                count += usize::from(!space.goes_right[row as usize]);
+        space.rows.truncate(seen);
+        lists.resize(self.lanes.len().div_ceil(LANES), Vec::new());
+        for (list, lanes) in lists.iter_mut().zip(self.lanes.chunks(LANES)) {
+            renew(list, seen + 1);
+            for (place, lane) in lanes.iter().enumerate() {
+                lane.fill(&self.features[lane.feature].values, &self.orders[lane.feature], moves, list, place);
             }
+            // Lanes to spare hold the rows as they come, all tied.
+            (lanes.len()..LANES)
+                .for_each(|lane| list.iter_mut().zip(0..).for_each(|(own, position)| own[lane] = position));
         }
         space.candidates.clear();
         space.candidates.extend(0..self.features.len());
@@ -138,15 +182,14 @@ impl<'a> Training<'a> {
         let fewest = settings.min_samples_split.max(settings.min_samples_leaf.saturating_mul(2));
         let may_split = |size: usize, depth: usize| size >= fewest && depth < settings.max_depth;
 
-        let mut waiting = vec![(0, 0..space.rows.len(), 0)];
-        while let Some((node, part, depth)) = waiting.pop() {
+        let mut waiting = vec![(0, 0..space.rows.len(), 0, Sums::of(&space.own[..space.rows.len()]))];
+        while let Some((node, part, depth, total)) = waiting.pop() {
             let rows = &space.rows[part.clone()];
             let first = target[rows[0] as usize];
             if rows.iter().all(|&row| target[row as usize] == first) {
                 grown.tree.set_value(node, first);
                 continue;
             }
-            let total = rows.iter().fold(Sums::default(), |sums, &row| sums.plus(space.own[row as usize]));
             let found =
                 may_split(part.len(), depth).then(|| self.best_split(&part, total, &mut random, space)).flatten();
             let Some((split, gain)) = found else {
@@ -156,35 +199,49 @@ impl<'a> Training<'a> {
             grown.gains[split.feature] += gain;
             let left = grown.tree.split(node, depth, &split);
 
-            let (values, flags) = (&*self.features[split.feature].values, &mut space.goes_right);
-            for &row in &space.rows[part.clone()] {
-                flags[row as usize] = grown.tree.goes_right(node, values[row as usize]);
+            let (values, rule) = (&*self.features[split.feature].values, grown.tree.rule(node));
+            if let [a, b] = space.rows[part.clone()] {
+                let is_swapped = usize::from(rule(values[a as usize]));
+                drop(rule);
+                grown.tree.set_value(left + is_swapped, target[a as usize]);
+                grown.tree.set_value(left + 1 - is_swapped, target[b as usize]);
+                continue;
             }
-            let flags = &flags[..];
-            let middle = divide(&mut space.rows[part.clone()], &mut space.spare_rows, flags);
-            // Two rows are in order either way round, so the smallest nodes read `rows` and need no lists.
-            if may_split(middle.max(part.len() - middle), depth + 1) && middle.max(part.len() - middle) > 2 {
-                for list in space.lists.iter_mut().filter(|list| !list.is_empty()) {
-                    divide(&mut list[part.clone()], &mut space.spare_rows, flags);
+            let (middle, [left_total, right_total]) = match split {
+                Split { rule: Rule::Above(threshold), .. } if !self.features[split.feature].has_gaps => {
+                    space.divide_rows(&part, |row| values[row as usize] > threshold)
+                }
+                _ => space.divide_rows(&part, |row| rule(values[row as usize])),
+            };
+            // Two rows are in order either way round, so the smallest nodes need no lists.
+            let larger = middle.max(part.len() - middle);
+            if may_split(larger, depth + 1) && larger > 2 {
+                for list in &mut space.lists {
+                    divide(&mut list[part.clone()], cast_slice_mut(&mut space.spare), &space.moves, middle);
                 }
             }
-            waiting.push((left + 1, part.start + middle..part.end, depth + 1));
-            waiting.push((left, part.start..part.start + middle, depth + 1));
+            waiting.push((left + 1, part.start + middle..part.end, depth + 1, right_total));
+            waiting.push((left, part.start..part.start + middle, depth + 1, left_total));
         }
         grown.tree.finish();
         grown
     }
 
-    /// Tries features in random order, until enough that vary have been tried.
+    /// Tries features in random order, until enough that can be split have been tried.
     fn best_split(
         &self,
         part: &Range<usize>,
         total: Sums,
         random: &mut Generator,
         space: &mut Workspace,
-    ) -> Option<(crate::models::trees::tree::Split, f64)> {
-        let Workspace { own, rows, lists, candidates, spare_rows, spare_values, keys, tally, .. } = space;
-        let (rows, mut search) = (&rows[part.clone()], Search::new(own, total, self.settings.min_samples_leaf));
+    ) -> Option<(Split, f64)> {
+        let Workspace { own, rows, lists, candidates, cuts, values, keys, sorted, tally, .. } = space;
+        let rows = &rows[part.clone()];
+        let mut search = Search::new(rows, &own[part.clone()], total, self.settings.min_samples_leaf);
+        cuts.clear();
+        cuts.resize(lists.len(), None);
+        // The best cut in a kept order, with its lane. Only the last one is worked out into a split.
+        let mut leader = (0.0, 0);
         // Every split of two rows is as good as any other.
         let mut wanted = if rows.len() == 2 { 1 } else { self.tried };
         for drawn in 0..candidates.len() {
@@ -194,47 +251,54 @@ impl<'a> Training<'a> {
                 candidates.swap(drawn, chosen);
             }
             let (position, feature) = (candidates[drawn], &self.features[candidates[drawn]]);
-            let varies = match self.ordering {
-                _ if feature.levels.is_some() => search.levels(
-                    position,
-                    feature,
-                    rows,
-                    self.settings.random_thresholds.then_some(&mut *random),
-                    tally,
-                ),
-                Ordering::Unneeded => search.random_threshold(position, feature, rows, random, spare_values),
-                _ if rows.len() == 2 => {
-                    let [a, b] = [rows[0], rows[1]].map(|row| feature.values[row as usize]);
-                    search.thresholds(
-                        position,
-                        feature,
-                        &if a > b || a.is_nan() { [rows[1], rows[0]] } else { [rows[0], rows[1]] },
-                    )
+            let mut varies = false;
+            match self.ordering {
+                _ if feature.levels.is_some() => {
+                    let random = self.settings.random_thresholds.then_some(&mut *random);
+                    varies = search.levels(position, feature, random, tally);
                 }
-                Ordering::Kept => search.thresholds(position, feature, &lists[position][part.clone()]),
+                Ordering::Unneeded => varies = search.random_threshold(position, feature, random, values),
+                _ if rows.len() == 2 => varies = search.pair(position, &feature.values),
+                Ordering::Kept => {
+                    for lane in self.lanes_of[position].clone() {
+                        let list = &lists[lane / LANES][part.clone()];
+                        let merit = cuts[lane / LANES].get_or_insert_with(|| search.best_cuts(list))[lane % LANES];
+                        leader = std::hint::select_unpredictable(merit > leader.0, (merit, lane), leader);
+                        varies |= merit > 0.0;
+                    }
+                }
                 Ordering::OnDemand => {
-                    keys.clear();
-                    keys.extend(
-                        rows.iter().map(|&row| u64::from(self.orders[position][row as usize]) << 32 | u64::from(row)),
-                    );
-                    keys.sort_unstable();
-                    spare_rows.clear();
-                    spare_rows.extend(keys.iter().map(|&key| key as u32));
-                    search.thresholds(position, feature, spare_rows)
+                    sort_by_rank(rows, &self.orders[position], keys, sorted);
+                    for lane in Lane::all_of(position, feature) {
+                        let is_missing =
+                            |[entry]: &&[u32; 1]| feature.values[rows[(entry & !FLAG) as usize] as usize].is_nan();
+                        let missing =
+                            if lane.missing_first { sorted.iter().rev().take_while(is_missing).count() } else { 0 };
+                        sorted.rotate_right(missing);
+                        let [merit, ..] = search.best_cuts(sorted);
+                        search.consider_cut(merit, lane, &feature.values, |place| sorted[place][0]);
+                        varies |= merit > 0.0;
+                    }
                 }
-            };
+            }
             wanted = wanted.saturating_sub(usize::from(varies));
-            if wanted == 0 && search.best.is_some() {
+            if wanted == 0 && (search.best.is_some() || leader.0 > 0.0) {
                 break;
             }
+        }
+        if let Some(&lane) = self.lanes.get(leader.1) {
+            let list = &lists[leader.1 / LANES][part.clone()];
+            search.consider_cut(leader.0, lane, &self.features[lane.feature].values, |place| {
+                list[place][leader.1 % LANES]
+            });
         }
         let gain = search.gain();
         search.best.map(|split| (split, gain))
     }
 }
 
-/// Kept out of line, where its loop has the registers to itself.
-#[inline(never)]
-fn divide(rows: &mut [u32], spare: &mut Vec<u32>, goes_right: &[bool]) -> usize {
-    partition(rows, spare, |_, row| goes_right[row as usize])
+/// Gives a buffer this length, and no more room than it has needed.
+fn renew<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
+    buffer.reserve_exact(length.saturating_sub(buffer.len()));
+    buffer.resize(length, T::default());
 }

@@ -1,6 +1,7 @@
 //! Trees with exact splits, alone and in forests.
 
 mod grow;
+mod lanes;
 mod model;
 mod search;
 mod settings;
