@@ -10,6 +10,7 @@ pub mod models;
 mod numeric;
 mod regressor;
 pub mod residuals;
+pub mod selection;
 pub mod stats;
 pub mod tests;
 mod text;
@@ -27,7 +28,7 @@ pub use transform::{FittedTransformer, TargetTransform, Transformer};
 pub mod prelude {
     pub use crate::data::{Column, Dataset, Table};
     pub use crate::diagnostics::{Diagnostics, FindingKind};
-    pub use crate::metrics::Metrics;
+    pub use crate::metrics::{Metric, Metrics};
     pub use crate::models::linear::{
         BasisRegression, ElasticNet, HuberModel, HuberRegression, Lasso, LassoCv, LinearModel, LinearRegression,
         PenalizedModel, PolynomialRegression, QuantileModel, QuantileRegression, Ridge, RidgeCv, StandardErrors,
@@ -36,12 +37,15 @@ pub mod prelude {
     pub use crate::models::trees::{
         BoostedModel, DecisionTree, ExtraTrees, ForestModel, GradientBoosting, RandomForest,
     };
-    pub use crate::models::{Pipeline, PipelineModel, TransformedTarget, TransformedTargetModel};
+    pub use crate::models::{
+        Average, AverageModel, Pipeline, PipelineModel, TransformedTarget, TransformedTargetModel,
+    };
     pub use crate::regressor::{AnyModel, AnyRegressor, Model, Regressor};
+    pub use crate::selection::{AutoMl, AutoMlModel, Folds};
     pub use crate::transform::{
-        AsCategorical, Binner, BoxCox, Clipper, Expm1, FittedTransformer, Imputer, Log, Log1p, MinMaxScaler, OneHot,
-        Ordinal, PolynomialFeatures, RareLevels, RobustScaler, Splines, Sqrt, StandardScaler, TargetTransform,
-        Transformer, YeoJohnson,
+        AddTerm, AsCategorical, Binner, BoxCox, Clipper, DropColumns, Expm1, FittedTransformer, Imputer, Log, Log1p,
+        MinMaxScaler, OneHot, Ordinal, PolynomialFeatures, RareLevels, RobustScaler, Splines, Sqrt, StandardScaler,
+        TargetTransform, Transformer, YeoJohnson,
     };
 }
 
@@ -50,5 +54,6 @@ pub mod prelude {
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/diagnostics.md")]
 #[doc = include_str!("../docs/models.md")]
+#[doc = include_str!("../docs/selection.md")]
 #[doc = include_str!("../docs/transforms.md")]
 struct Manual;

@@ -127,11 +127,11 @@ pub(crate) fn predict_as_table(model: &(impl Model + ?Sized), row: &[f64]) -> Re
     Ok(predicted[0])
 }
 
-trait FitAny: Debug + Send + Sync {
+trait FitAny: Any + Debug + Send + Sync {
     fn fit_any(&self, data: &Dataset) -> Result<AnyModel>;
 }
 
-impl<R: Regressor> FitAny for R {
+impl<R: Regressor + 'static> FitAny for R {
     fn fit_any(&self, data: &Dataset) -> Result<AnyModel> {
         self.fit(data).map(AnyModel::new)
     }
@@ -140,6 +140,13 @@ impl<R: Regressor> FitAny for R {
 /// Any regressor, from [`Regressor::boxed`]. It is cheap to clone.
 #[derive(Clone)]
 pub struct AnyRegressor(Arc<dyn FitAny>);
+
+impl AnyRegressor {
+    /// The regressor inside, if it is an `R`.
+    pub fn downcast_ref<R: Regressor + 'static>(&self) -> Option<&R> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+}
 
 impl Debug for AnyRegressor {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -193,3 +200,27 @@ impl Model for AnyModel {
         Some(self)
     }
 }
+
+/// Implements [`Model`] for a wrapper that only adds information to its field `inner`.
+macro_rules! forward_model {
+    ($wrapper:ty) => {
+        impl $crate::Model for $wrapper {
+            fn predict(&self, features: &$crate::Table) -> $crate::Result<Vec<f64>> {
+                self.inner.predict(features)
+            }
+
+            fn predict_row(&self, row: &[f64]) -> $crate::Result<f64> {
+                self.inner.predict_row(row)
+            }
+
+            fn evidence(&self, data: &$crate::Dataset) -> $crate::Result<$crate::diagnostics::Evidence> {
+                self.inner.evidence(data)
+            }
+
+            fn wrapped(&self) -> Option<&$crate::AnyModel> {
+                Some(&self.inner)
+            }
+        }
+    };
+}
+pub(crate) use forward_model;

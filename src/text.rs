@@ -70,25 +70,46 @@ fn inert(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-/// Writes a table whose first column is aligned left and the others right.
+/// The cells of a table whose first column is aligned left and the others right.
+#[derive(Clone, Debug)]
+pub(crate) struct Grid {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Grid {
+    pub fn new<H: AsRef<str>, R: IntoIterator<Item = String>>(
+        header: impl IntoIterator<Item = H>,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Self {
+        let header = header.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        Self { header, rows: rows.into_iter().map(Vec::from_iter).collect() }
+    }
+}
+
+impl Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        table.set_header(self.header.iter().map(|name| inert(name)));
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(|cell| inert(cell))));
+        for (position, column) in table.column_iter_mut().enumerate() {
+            column.set_padding((2, 0));
+            if position > 0 {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        writeln!(f, "{}", table.trim_fmt())
+    }
+}
+
+/// Writes a [`Grid`].
 pub(crate) fn table<H: AsRef<str>, R: IntoIterator<Item = String>>(
     f: &mut fmt::Formatter<'_>,
     header: impl IntoIterator<Item = H>,
     rows: impl IntoIterator<Item = R>,
 ) -> fmt::Result {
-    let mut table = comfy_table::Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header(header.into_iter().map(|name| inert(name.as_ref())));
-    for row in rows {
-        table.add_row(row.into_iter().map(|cell| inert(&cell)));
-    }
-    for (position, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((2, 0));
-        if position > 0 {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    writeln!(f, "{}", table.trim_fmt())
+    Grid::new(header, rows).fmt(f)
 }
 
 /// Writes `text` wrapped to a terminal's width, after `lead`, with later lines indented under it.

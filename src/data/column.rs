@@ -201,6 +201,15 @@ impl Categorical {
         self.counts().into_iter().enumerate().rev().max_by_key(|&(_, count)| count).map(|(code, _)| code)
     }
 
+    /// The codes of up to `most` of the most frequent levels, in the order of the levels.
+    pub(crate) fn commonest(&self, most: usize) -> Vec<u32> {
+        let (counts, mut codes) = (self.counts(), Vec::from_iter(0..self.levels.len() as u32));
+        codes.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
+        codes.truncate(most);
+        codes.sort_unstable();
+        codes
+    }
+
     /// Each row's code after every level is given a `new_code`.
     pub(crate) fn recoded<'a>(&'a self, new_code: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
         recode(&self.codes, new_code)

@@ -77,6 +77,19 @@ impl Table {
         Ok(Self { schema: Schema::new(names, &columns, true)?, columns: columns.into(), ..self.clone() })
     }
 
+    /// This table with further columns at its end.
+    pub(crate) fn with_more(&self, columns: impl IntoIterator<Item = (String, Column)>) -> Result<Self> {
+        self.with_same_rows(self.iter().map(|(name, column)| (name.to_owned(), column.clone())).chain(columns))
+    }
+
+    /// Replaces the column at `position` by another of the same length.
+    pub(crate) fn with_column_at(&self, position: usize, column: Column) -> Self {
+        let mut columns = self.columns.to_vec();
+        columns[position] = column;
+        let schema = Schema::with_distinct(self.names().to_vec(), &columns, self.schema.is_named());
+        Self { schema, columns: columns.into(), ..self.clone() }
+    }
+
     /// Takes the source numbers of `other`, unless this table has its own.
     pub(crate) fn numbered_like(self, other: &Self) -> Self {
         Self { source_rows: self.source_rows.clone().or_else(|| other.source_rows.clone()), ..self }

@@ -1,5 +1,9 @@
 //! Sample and synthetic data.
 
+mod housing;
+
+pub use housing::synthetic_housing;
+
 use crate::data::{Dataset, Table};
 use crate::error::{Error, Result, non_negative};
 use crate::numeric::random::generator;
@@ -65,15 +69,7 @@ fn generate(
     seed: u64,
 ) -> Result<Dataset> {
     non_negative("noise", noise)?;
-    let size = rows.max(1).saturating_mul(width.saturating_add(1));
-    if size > MOST_VALUES {
-        return Err(Error::TooLarge {
-            what: "the number of values".to_owned(),
-            got: size,
-            limit: MOST_VALUES,
-            advice: "ask for fewer rows",
-        });
-    }
+    check_size(rows, width)?;
     let mut random = generator(seed);
     let mut features = DMatrix::zeros(rows, width);
     let mut row = vec![0.0; width];
@@ -84,4 +80,17 @@ fn generate(
     };
     let target: Vec<f64> = (0..rows).map(draw).collect();
     Dataset::new(Table::from_matrix(features), target)
+}
+
+fn check_size(rows: usize, width: usize) -> Result<()> {
+    let got = rows.max(1).saturating_mul(width.saturating_add(1));
+    if got > MOST_VALUES {
+        return Err(Error::TooLarge {
+            what: "the number of values".to_owned(),
+            got,
+            limit: MOST_VALUES,
+            advice: "ask for fewer rows",
+        });
+    }
+    Ok(())
 }

@@ -69,6 +69,36 @@ impl Evidence {
         self.in_user_units.as_ref().unwrap_or(&self.residuals).predicted()
     }
 
+    /// How the predictions were made.
+    pub fn source(&self) -> ResidualSource {
+        self.source
+    }
+
+    pub(crate) fn aims_at_mean(&self) -> bool {
+        self.aims_at_mean
+    }
+
+    pub(crate) fn is_understated(&self) -> bool {
+        self.is_understated
+    }
+
+    /// For predictions that combine those of `parts`: takes on their caveats, and judges no row that one of them cannot.
+    pub(crate) fn made_of(self, parts: &[Self]) -> Result<Self> {
+        let is_judged =
+            |row: usize| parts.iter().all(|part| part.data.weights().is_none_or(|weights| weights[row] > 0.0));
+        let weight = |row: usize| f64::from(is_judged(row)) * self.data.weights().map_or(1.0, |weights| weights[row]);
+        let data = match (0..self.data.n_rows()).all(is_judged) {
+            true => self.data.clone(),
+            false => self.data.with_weights((0..self.data.n_rows()).map(weight).collect::<Numeric>())?,
+        };
+        // Columns that no part read may hold identifiers or the answer.
+        let own = parts.iter().map(|part| part.data.features()).max_by_key(|features| features.n_columns());
+        let data = own.map_or(Ok(data.clone()), |features| data.with_features(features.clone()))?;
+        let (aims_at_mean, is_understated) =
+            (parts.iter().all(Self::aims_at_mean), parts.iter().any(Self::is_understated));
+        Ok(Self { aims_at_mean, is_understated, ..Self::new(&data, self.predicted(), self.source)? })
+    }
+
     /// For a wrapper that transforms the target: gives the same rows and predictions in the user's
     /// units. Errors are then reported in those, and assumptions checked on the scale of the fit.
     ///

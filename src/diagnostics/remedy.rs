@@ -59,13 +59,19 @@ pub enum Remedy {
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::AddSquare { column } => write!(f, "Add the square of `{column}` as a feature."),
-            Self::AddLogarithm { column } => write!(f, "Add the logarithm of `{column}` as a feature."),
+            Self::AddSquare { column } => write!(f, "Add the square of `{column}`, with `AddTerm::square`."),
+            Self::AddLogarithm { column } => write!(f, "Add the logarithm of `{column}`, with `AddTerm::logarithm`."),
             Self::AddSpline { column, df } => write!(f, "Let `{column}` curve, with `Splines::natural({df})`."),
             Self::AddStep { column, threshold } => {
-                write!(f, "Add a feature that is 1 where `{column}` is above {}.", text::significant(*threshold, 6))
+                write!(
+                    f,
+                    "Add a step where `{column}` passes {}, with `AddTerm::step`.",
+                    text::significant(*threshold, 6)
+                )
             }
-            Self::AddInteraction { columns } => write!(f, "Add the interaction (product) of {}.", text::names(columns)),
+            Self::AddInteraction { columns } => {
+                write!(f, "Add the interaction of {}, with `AddTerm::product`.", text::names(columns))
+            }
             Self::AddColumn { column } => write!(f, "Add `{column}` itself as a term."),
             Self::TreatAsCategorical { column } => write!(f, "Treat `{column}` as categorical, with `AsCategorical`."),
             Self::AddIntercept => write!(f, "Fit an intercept."),
@@ -77,7 +83,7 @@ impl fmt::Display for Remedy {
             }
             Self::ShiftPredictions { shift } => write!(f, "Add {} to every prediction.", text::number(*shift)),
             Self::Recalibrate => {
-                write!(f, "Refit on rows like these, or add a linear regression of the errors to the predictions.")
+                write!(f, "Refit on rows like these, or correct the predictions with `Recalibrated`.")
             }
             Self::UseWeights { .. } => {
                 write!(f, "Refit with the weights in `Remedy::UseWeights`, which trust noisy rows less.")
@@ -97,7 +103,7 @@ impl fmt::Display for Remedy {
                 )
             }
             Self::UseEmpiricalIntervals => {
-                write!(f, "Take prediction intervals from the quantiles of held-out errors.")
+                write!(f, "Take prediction intervals from held-out errors, with `Conformal`.")
             }
             Self::CheckRows { rows } => write!(f, "Check {} for recording errors.", text::rows(rows)),
             Self::UseRobustLoss => write!(f, "If the values are right, use `HuberRegression` or another robust loss."),

@@ -14,9 +14,11 @@
 //! ```
 
 mod all;
+mod metric;
 mod scorer;
 
 pub use all::Metrics;
+pub use metric::Metric;
 pub use scorer::Scorer;
 
 use crate::error::Result;

@@ -36,7 +36,7 @@ impl<T: Transformer> Step for T {
 #[must_use]
 pub struct Pipeline {
     steps: Vec<Arc<dyn Step>>,
-    regressor: AnyRegressor,
+    pub(crate) regressor: AnyRegressor,
 }
 
 impl Pipeline {

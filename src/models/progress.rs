@@ -9,7 +9,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The trees that are finished.
+    /// The steps that are finished: trees, for a forest or boosting.
     pub done: usize,
     /// The most that there will be.
     pub total: usize,

@@ -40,7 +40,7 @@ impl<T: TargetTransform> AnyTargetTransform for T {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct TransformedTarget {
-    regressor: AnyRegressor,
+    pub(crate) regressor: AnyRegressor,
     transform: Arc<dyn AnyTargetTransform>,
     smearing: bool,
 }
@@ -161,7 +161,7 @@ impl TransformedTargetModel {
         self.transform.forward(data)
     }
 
-    fn in_user_units(&self, rows: &Table, predicted: Vec<f64>) -> Result<Vec<f64>> {
+    pub(crate) fn in_user_units(&self, rows: &Table, predicted: Vec<f64>) -> Result<Vec<f64>> {
         if self.smear.is_empty() {
             return self.transform.inverse(rows, predicted);
         }

@@ -45,3 +45,20 @@ pub(crate) fn below(generator: &mut Generator, bound: usize) -> usize {
 pub(crate) fn unit(generator: &mut Generator) -> f64 {
     (generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
 }
+
+/// At most `size` of `items`, drawn at random and left in their order.
+pub(crate) fn sample<T: Copy>(items: &[T], size: usize, seed: u64) -> Vec<T> {
+    if size >= items.len() {
+        return items.to_vec();
+    }
+    items
+        .iter()
+        .zip(choose(items.len(), size, seed))
+        .filter_map(|(&item, is_chosen)| is_chosen.then_some(item))
+        .collect()
+}
+
+/// The positions of at most `size` of `rows` rows, always the same ones.
+pub(crate) fn some_rows(rows: usize, size: usize) -> Vec<usize> {
+    sample(&Vec::from_iter(0..rows), size, 0)
+}

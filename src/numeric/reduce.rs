@@ -43,7 +43,7 @@ pub(crate) fn fill_rows<T: Clone + Default + Send>(
     values
 }
 
-fn fill_parts<T: Send>(values: &mut [T], grain: usize, fill: impl Fn(Range<usize>, &mut [T]) + Sync) {
+pub(crate) fn fill_parts<T: Send>(values: &mut [T], grain: usize, fill: impl Fn(Range<usize>, &mut [T]) + Sync) {
     if values.len() <= grain {
         return fill(0..values.len(), values);
     }

@@ -27,6 +27,7 @@ mod power_fit;
 mod rare;
 mod scale;
 mod splines;
+mod terms;
 mod traits;
 
 pub use binner::{Binner, FittedBinner};
@@ -41,4 +42,5 @@ pub use power::{BoxCox, FittedPower, YeoJohnson, box_cox, yeo_johnson};
 pub use rare::{FittedRareLevels, RareLevels};
 pub use scale::{FittedScaler, MinMaxScaler, RobustScaler, StandardScaler};
 pub use splines::{FittedSplines, Splines};
+pub use terms::{AddTerm, DropColumns, FittedAddTerm, FittedDropColumns};
 pub use traits::{ColumnKinds, FittedTransformer, TargetTransform, Transformer};

@@ -91,6 +91,6 @@ impl FittedTransformer for FittedPolynomialFeatures {
             Ok((name, Numeric::from(values).derived(Origin::Product).into()))
         });
         let products = products.into_iter().collect::<Result<Columns>>().map_err(|error| table.locate(error))?;
-        table.with_same_rows(table.iter().map(|(name, column)| (name.to_owned(), column.clone())).chain(products))
+        table.with_more(products)
     }
 }

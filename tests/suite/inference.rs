@@ -1,7 +1,7 @@
 //! Inference against R and statsmodels.
 
 use crate::support::*;
-use residua::models::linear::{Interval, nested_f_test};
+use residua::models::{Interval, linear::nested_f_test};
 use residua::prelude::*;
 
 const TOLERANCE: f64 = 1e-9;

@@ -2,6 +2,7 @@
 //!
 //! A name such as `l3_…` or `m1_…` is a known trap with an answer from exact arithmetic or R.
 
+mod automl;
 mod categories;
 #[cfg(feature = "csv")]
 mod csv;
@@ -18,8 +19,10 @@ mod penalized;
 mod pipelines;
 mod planted;
 mod real_data;
+mod remedies;
 mod residuals;
 mod robust;
+mod selection;
 mod statistical_tests;
 mod stats;
 mod support;

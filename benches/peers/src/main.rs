@@ -1,4 +1,5 @@
 //! `peers` lists the workloads. `peers NAME` times one, and `peers NAME FILE` writes its input.
+//! `peers automl TRAIN TEST SECONDS SEED` prints the test RMSE and the time of `AutoMl` on the column `y`.
 
 #[path = "../../workloads/mod.rs"]
 mod workloads;
@@ -6,7 +7,9 @@ mod workloads;
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
-use residua::{Dataset, Error, Result};
+use residua::data::CsvOptions;
+use residua::prelude::*;
+use residua::{Error, Result};
 use std::io::Write;
 use std::time::{Duration, Instant};
 use workloads::{Call, available};
@@ -59,12 +62,30 @@ fn export(data: &Dataset, path: &str) -> Result<()> {
     file.flush().map_err(Error::other)
 }
 
+fn automl(train: &str, test: &str, seconds: &str, seed: &str) -> Result<()> {
+    let train = Table::from_csv(train)?.with_target("y")?;
+    let text = train.features().iter().filter(|(_, column)| column.as_categorical().is_some());
+    let test = CsvOptions::new().categorical(text.map(|(name, _)| name)).read_path(test)?.with_target("y")?;
+    let (budget, start) = (Duration::from_secs_f64(seconds.parse().map_err(Error::other)?), Instant::now());
+    let model = AutoMl::new().time_budget(budget).seed(seed.parse().map_err(Error::other)?).fit(&train)?;
+    let seconds = start.elapsed().as_secs_f64();
+    println!("{} {seconds}", Metric::Rmse.score(&test, &model.predict(test.features())?)?);
+    for trial in model.trials() {
+        eprintln!("{:.2?} {} rows, {}: {:?}", trial.elapsed, trial.rows, trial.name, trial.score);
+    }
+    eprintln!("{model}");
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some(name) = arguments.first() else {
         available().for_each(|workload| println!("{}", workload.name));
         return Ok(());
     };
+    if let ("automl", [_, train, test, seconds, seed]) = (name.as_str(), &arguments[..]) {
+        return automl(train, test, seconds, seed);
+    }
     let workload =
         available().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
     let data = (workload.input)()?;

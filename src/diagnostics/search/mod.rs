@@ -86,8 +86,7 @@ pub(super) fn run(evidence: &Evidence, subject: &Subject<'_>) -> Report {
 
 fn search_errors(evidence: &Evidence, subject: &Subject<'_>, report: &mut Report) -> Option<()> {
     let whole = &subject.sheet;
-    let sampled = (whole.rows() > SEARCH_ROWS).then(|| random::choose(whole.rows(), SEARCH_ROWS, 0));
-    let sample = sampled.map(|chosen| whole.gather(&(0..whole.rows()).filter(|&row| chosen[row]).collect::<Vec<_>>()));
+    let sample = (whole.rows() > SEARCH_ROWS).then(|| whole.gather(&random::some_rows(whole.rows(), SEARCH_ROWS)));
     let sheet: &Sheet = sample.as_ref().unwrap_or(whole);
     let profiles = Profile::of_all(sheet);
     let candidates = candidates::propose(sheet, &profiles);

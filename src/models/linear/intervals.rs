@@ -3,19 +3,8 @@
 use super::LinearModel;
 use crate::data::Table;
 use crate::error::{Error, Result, all_within, proper_fraction, same_length};
+use crate::models::Interval;
 use crate::numeric::distributions::t_critical;
-
-/// A prediction with its limits.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Interval {
-    /// The prediction.
-    pub estimate: f64,
-    /// The lower limit.
-    pub lower: f64,
-    /// The upper limit.
-    pub upper: f64,
-}
 
 impl LinearModel {
     /// Where the mean target at each row lies, with confidence `level`, such as 0.95.
@@ -60,8 +49,7 @@ impl LinearModel {
         let reach = sigma * t_critical(1.0 - proper_fraction("level", level)?, self.fit.residual_df() as f64);
         let inputs = self.inputs(features)?;
         let interval = |(row, (estimate, variance)): (usize, (f64, f64))| {
-            let margin = reach * (variance + own_variance(row)).sqrt();
-            Interval { estimate, lower: estimate - margin, upper: estimate + margin }
+            Interval::around(estimate, reach * (variance + own_variance(row)).sqrt())
         };
         Ok(self
             .fit

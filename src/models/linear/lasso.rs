@@ -67,9 +67,9 @@ fn default_alphas(problem: &Correlations, l1_ratio: f64) -> Vec<f64> {
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct ElasticNet {
-    alpha: f64,
-    l1_ratio: f64,
-    intercept: bool,
+    pub(crate) alpha: f64,
+    pub(crate) l1_ratio: f64,
+    pub(crate) intercept: bool,
 }
 
 impl ElasticNet {
@@ -115,7 +115,7 @@ impl Regressor for ElasticNet {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub struct Lasso(ElasticNet);
+pub struct Lasso(pub(crate) ElasticNet);
 
 /// The lasso's coefficients at a series of penalties.
 #[derive(Clone, Debug, PartialEq)]

@@ -20,7 +20,6 @@ mod summary;
 pub use basis::BasisRegression;
 pub use comparison::nested_f_test;
 pub use huber::{HuberModel, HuberRegression, HuberSummary};
-pub use intervals::Interval;
 pub use lasso::{ElasticNet, Lasso, LassoCv, LassoPath};
 pub use model::LinearModel;
 pub use ordinary::LinearRegression;

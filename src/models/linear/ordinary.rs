@@ -24,7 +24,7 @@ use crate::regressor::Regressor;
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct LinearRegression {
-    intercept: bool,
+    pub(crate) intercept: bool,
 }
 
 impl LinearRegression {

@@ -24,8 +24,8 @@ use crate::regressor::Regressor;
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct PolynomialRegression {
-    degree: usize,
-    intercept: bool,
+    pub(crate) degree: usize,
+    pub(crate) intercept: bool,
 }
 
 impl PolynomialRegression {

@@ -15,8 +15,8 @@ use crate::regressor::Regressor;
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Ridge {
-    alpha: f64,
-    intercept: bool,
+    pub(crate) alpha: f64,
+    pub(crate) intercept: bool,
 }
 
 impl Ridge {

@@ -30,10 +30,10 @@ pub enum NeighborWeights {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Knn {
-    pub(super) k: usize,
-    pub(super) weights: NeighborWeights,
-    pub(super) distance: Distance,
-    pub(super) share_ties: bool,
+    pub(crate) k: usize,
+    pub(crate) weights: NeighborWeights,
+    pub(crate) distance: Distance,
+    pub(crate) share_ties: bool,
 }
 
 impl Knn {

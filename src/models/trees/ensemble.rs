@@ -4,7 +4,7 @@ use super::inputs::features;
 use super::tree::{LANES, Tree};
 use crate::data::{Schema, Table};
 use crate::error::{Error, Result};
-use crate::numeric::reduce::fill_rows;
+use crate::numeric::reduce::fill_parts;
 use crate::numeric::simd::vectorized;
 
 const MOST_TREES: usize = 100_000;
@@ -36,9 +36,10 @@ impl Ensemble {
     }
 
     /// Passes each tree's value for each row to `add`, as `(total, tree, row, value)`, in the order of the trees.
-    pub fn fold<T: Clone + Default + Send>(
+    pub fn fold<T: Clone + Send>(
         &self,
         table: &Table,
+        start: T,
         add: impl Fn(&mut T, usize, usize, f64) + Sync,
     ) -> Result<Vec<T>> {
         let table = self.schema.narrow(table)?;
@@ -49,7 +50,8 @@ impl Ensemble {
         let most_rows =
             if self.trees.first().is_some_and(|tree| tree.leaves() > 256) { 1 << 17 } else { 1 << 12 } / places;
         let batch = most_rows.min(table.n_rows() / 8).max(8 * LANES).next_multiple_of(LANES);
-        Ok(fill_rows(table.n_rows(), batch, |rows, totals| {
+        let mut totals = vec![start; table.n_rows()];
+        fill_parts(&mut totals, batch, |rows, totals| {
             let mut groups = vec![[f64::NAN; LANES]; rows.len().div_ceil(LANES) * places];
             for (j, feature) in features.iter().enumerate() {
                 for (group, values) in groups.chunks_mut(places).zip(feature.values[rows.clone()].chunks(LANES)) {
@@ -73,11 +75,12 @@ impl Ensemble {
                     }
                 },
             );
-        }))
+        });
+        Ok(totals)
     }
 
     pub fn sums(&self, table: &Table) -> Result<Vec<f64>> {
-        self.fold(table, |sum, _, _, value| *sum += value)
+        self.fold(table, 0.0, |sum, _, _, value| *sum += value)
     }
 
     /// [`sums`](Self::sums) for one row, walking several trees together.

@@ -36,6 +36,18 @@ impl BoostedModel {
         self.ensemble.importances()
     }
 
+    /// The predictions of the first so many trees, for each of `stages`, which do not fall.
+    pub(crate) fn staged<const N: usize>(&self, features: &Table, stages: [usize; N]) -> Result<Vec<Vec<f64>>> {
+        let stage_of = Vec::from_iter((0..self.n_trees()).map(|tree| stages.partition_point(|&trees| trees <= tree)));
+        let sums = self.ensemble.fold(features, (0.0, [f64::NAN; N]), |(sum, by_stage), tree, _, value| {
+            *sum += value;
+            by_stage[stage_of[tree]] = *sum;
+        })?;
+        // A stage that repeats the one before it was never written.
+        let stage = |trees: usize| sums.iter().map(|own| self.prediction(own.1[stage_of[trees - 1]])).collect();
+        stages.into_iter().map(stage).collect()
+    }
+
     fn prediction(&self, sum: f64) -> Result<f64> {
         representable("a prediction", self.loss.prediction(self.start + sum))
     }

@@ -34,9 +34,9 @@ pub enum Monotone {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GradientBoosting {
-    pub(super) trees: usize,
+    pub(crate) trees: usize,
     pub(super) learning_rate: f64,
-    pub(super) max_leaves: usize,
+    pub(crate) max_leaves: usize,
     pub(super) max_depth: usize,
     pub(super) min_samples_leaf: Option<usize>,
     pub(super) l2: f64,
@@ -47,7 +47,7 @@ pub struct GradientBoosting {
     pub(super) validation_share: f64,
     pub(super) monotone: Vec<(String, Monotone)>,
     pub(super) seed: u64,
-    pub(super) watcher: Watcher,
+    pub(crate) watcher: Watcher,
 }
 
 impl GradientBoosting {

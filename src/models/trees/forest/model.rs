@@ -89,7 +89,7 @@ impl ForestModel {
         let why = "every tree saw every row; use a forest with `bootstrap(true)`";
         let in_bag = self.in_bag.as_ref().ok_or_else(|| Error::undefined("an out-of-bag prediction", why))?;
         let own = self.training.recognize(&data.narrowed_to(self.schema())?);
-        let totals = self.ensemble.fold(data.features(), |(sum, count): &mut (f64, f64), tree, row, value| {
+        let totals = self.ensemble.fold(data.features(), (0.0, 0.0), |(sum, count), tree, row, value| {
             let unseen = f64::from(own[row].is_none_or(|own| in_bag[tree][own as usize / 64] >> (own % 64) & 1 == 0));
             (*sum, *count) = (*sum + unseen * value, *count + unseen);
         })?;

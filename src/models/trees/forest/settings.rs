@@ -40,7 +40,7 @@ impl MaxFeatures {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub trees: usize,
     pub bootstrap: bool,
     pub max_samples: f64,
@@ -59,7 +59,7 @@ macro_rules! tree_regressor {
         $(#[$doc])*
         #[derive(Clone, Debug)]
         #[must_use]
-        pub struct $name(Settings);
+        pub struct $name(pub(crate) Settings);
 
         impl $name {
             /// scikit-learn's defaults: all features at each split, and full depth.
