@@ -1,6 +1,9 @@
 //! Fits sin x + x/2 with polynomials, and then with a basis that has the right function in it.
 
+mod common;
+
 use residua::metrics::mse;
+use residua::plot;
 use residua::prelude::*;
 use std::f64::consts::TAU;
 
@@ -15,12 +18,16 @@ fn main() -> residua::Result<()> {
     }
 
     let quadratic = BasisRegression::new().function("1", |_| 1.0).function("x", |x| x).function("x²", |x| x * x);
+    let mut plots = Vec::new();
     for basis in [quadratic.clone().function("x³", |x| x.powi(3)), quadratic.function("sin x", f64::sin)] {
         let model = basis.fit(&data)?;
+        let mut curve = plot::fitted_curve(&model, &data)?;
+        curve.title = format!("Basis {}", model.coefficient_names().join(", "));
+        plots.push(curve);
         println!("\nbasis {}: MSE {:.6}", model.coefficient_names().join(", "), error(&model)?);
         for (name, coefficient) in model.coefficient_names().iter().zip(model.coefficients()) {
             println!("  {name:<6}{coefficient:>10.6}");
         }
     }
-    Ok(())
+    common::save("basis_fit", plot::Figure(plots).to_svg())
 }

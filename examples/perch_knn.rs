@@ -1,6 +1,9 @@
 //! Predicts a perch's weight from those of the nearest lengths.
 
+mod common;
+
 use residua::metrics::mae;
+use residua::plot;
 use residua::prelude::*;
 
 fn main() -> residua::Result<()> {
@@ -14,5 +17,14 @@ fn main() -> residua::Result<()> {
             model.score(&test)?
         );
     }
-    Ok(())
+    let scores = residua::selection::validation_curve(
+        "k",
+        1..=15,
+        |k| Knn::new(k as usize),
+        &train,
+        &Folds::default(),
+        Metric::Mae,
+    )?;
+    let plots = vec![plot::fitted_curve(&Knn::new(3).fit(&train)?, &train)?, plot::validation_curve(&scores)];
+    common::save("perch_knn", plot::Figure(plots).to_svg())
 }

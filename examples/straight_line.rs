@@ -1,5 +1,8 @@
 //! Fits a straight line to five points.
 
+mod common;
+
+use residua::plot;
 use residua::prelude::*;
 
 fn main() -> residua::Result<()> {
@@ -12,5 +15,5 @@ fn main() -> residua::Result<()> {
     let table = data.features().with_column("y", data.target())?.with_column("fitted", fitted)?;
     println!("{}\n", table.with_column("residual", residuals)?);
     print!("{}", model.summary_with(&data, StandardErrors::Classical)?);
-    Ok(())
+    common::save("straight_line", plot::fitted_curve(&model, &data)?.to_svg())
 }

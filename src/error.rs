@@ -110,6 +110,11 @@ impl Error {
         Self::Undefined { what, why: why.into() }
     }
 
+    #[cfg(any(feature = "csv", feature = "report", feature = "serde"))]
+    pub(crate) fn io(path: &std::path::Path) -> impl Fn(std::io::Error) -> Self {
+        |source| Self::Io { path: path.to_owned(), source }
+    }
+
     pub(crate) fn overflow(what: &'static str) -> Self {
         Self::undefined(what, "it overflows `f64`; rescale the data")
     }

@@ -8,7 +8,10 @@ mod least_squares;
 pub mod metrics;
 pub mod models;
 mod numeric;
+pub mod plot;
 mod regressor;
+#[cfg(feature = "report")]
+pub mod report;
 pub mod residuals;
 pub mod selection;
 pub mod stats;

@@ -177,6 +177,10 @@ impl AnyModel {
         hidden.unwrap_or_else(|| Self(Arc::new(model)))
     }
 
+    pub(crate) fn as_model(&self) -> &dyn Model {
+        &*self.0
+    }
+
     /// The model inside, if it is an `M`.
     pub fn downcast_ref<M: Model>(&self) -> Option<&M> {
         (&*self.0 as &dyn Any).downcast_ref()

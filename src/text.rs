@@ -66,7 +66,7 @@ pub(crate) fn rows(rows: &[usize]) -> String {
 }
 
 /// Shows control characters as escapes, so that a label cannot break a table or steer a terminal.
-fn inert(text: &str) -> String {
+pub(crate) fn inert(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 

@@ -217,6 +217,14 @@ impl Table {
         (0..self.rows).map(|position| self.source_row(position)).collect()
     }
 
+    /// The position of a source row, in a table that is in source order.
+    pub(crate) fn position_of(&self, source_row: usize) -> Option<usize> {
+        match &self.source_rows {
+            Some(rows) => rows.binary_search(&source_row).ok(),
+            None => (source_row < self.rows).then_some(source_row),
+        }
+    }
+
     /// The positions of the rows in source order, or `None` if they are in that order.
     pub(crate) fn source_order(&self) -> Option<Vec<usize>> {
         let source_rows = self.source_rows.as_ref().filter(|rows| !rows.is_sorted())?;

@@ -1,30 +1,38 @@
 //! The printed form: the verdict first, then the evidence.
 
-use super::{Diagnostics, Finding, Harm, ResidualSource, Verdict};
+use super::{Diagnostics, Finding, Harm, Remedy, ResidualSource, Verdict};
 use crate::residuals::Influence;
-use crate::text;
+use crate::text::{self, Grid};
 use std::fmt;
 
 const REMEDIES_SHOWN: usize = 4;
 const ROWS_SHOWN: usize = 5;
 
+impl fmt::Display for Harm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Predictions => "harms predictions",
+            Self::Inference => "harms only intervals and p-values",
+        })
+    }
+}
+
+impl Finding {
+    pub(crate) fn first_remedies(&self) -> impl Iterator<Item = &Remedy> {
+        self.remedies.iter().take(REMEDIES_SHOWN)
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let harm = match self.harm {
-            Harm::Predictions => "harms predictions",
-            Harm::Inference => "harms only intervals and p-values",
-        };
-        writeln!(f, "{} ({:?}; {harm})", self.kind, self.kind)?;
+        writeln!(f, "{} ({:?}; {})", self.kind, self.kind, self.harm)?;
         text::paragraph(f, "   ", &self.evidence)?;
-        self.remedies
-            .iter()
-            .take(REMEDIES_SHOWN)
-            .try_for_each(|remedy| text::paragraph(f, "   → ", &remedy.to_string()))
+        self.first_remedies().try_for_each(|remedy| text::paragraph(f, "   → ", &remedy.to_string()))
     }
 }
 
 impl Diagnostics {
-    fn verdict_sentence(&self) -> String {
+    pub(crate) fn verdict_sentence(&self) -> String {
         let (all, rows) = (self.findings.len(), text::count(self.metrics.rows, "row"));
         let problems = text::count(all, "problem");
         match (self.verdict, self.findings.iter().filter(|finding| finding.harm == Harm::Predictions).count()) {
@@ -49,7 +57,7 @@ impl Diagnostics {
         }
     }
 
-    fn source_sentence(&self) -> &'static str {
+    pub(crate) fn source_sentence(&self) -> &'static str {
         match self.source {
             ResidualSource::Training => "on the training rows, which understate the error on new ones",
             ResidualSource::LeaveOneOut => "with each training row left out of its own prediction",
@@ -59,8 +67,7 @@ impl Diagnostics {
         }
     }
 
-    fn write_tests(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\nClassical tests (one fault trips several, so go by the findings)")?;
+    fn test_grid(&self) -> Grid {
         let rows = self.tests.iter().map(|test| {
             let p_value = test.p_text().trim_start_matches("= ").to_owned();
             [format!("{}: {}", test.name, test.null), text::number(test.statistic), test.df.to_string(), p_value]
@@ -68,10 +75,10 @@ impl Diagnostics {
         let untested = self.durbin_watson.filter(|_| self.influence.is_none());
         let untested = untested
             .map(|d| ["Durbin-Watson (2 is ideal)".to_owned(), text::number(d), String::new(), text::optional(None)]);
-        text::table(f, ["test: what it assumes", "statistic", "df", "p"], rows.chain(untested))
+        Grid::new(["test: what it assumes", "statistic", "df", "p"], rows.chain(untested))
     }
 
-    fn write_influence(&self, f: &mut fmt::Formatter<'_>, influence: &Influence) -> fmt::Result {
+    fn influence_grid(influence: &Influence) -> Grid {
         let rows = influence.linear.data.features();
         let at_row = |name: &str, largest: Option<(usize, f64)>| {
             largest.map(|(position, value)| {
@@ -86,8 +93,46 @@ impl Diagnostics {
             at_row("Cook's distance", distances.max_by(by_value)),
             vif.map(|(name, &vif)| ["VIF".to_owned(), text::number(vif), name.clone()]),
         ];
-        writeln!(f, "\nInfluence")?;
-        text::table(f, ["", "largest", "at"], largest.into_iter().flatten())
+        Grid::new(["", "largest", "at"], largest.into_iter().flatten())
+    }
+
+    /// The tables that follow the findings, each with its heading.
+    pub(crate) fn tables(&self) -> Vec<(String, Grid)> {
+        let mut tables = vec![(format!("Errors {}", self.source_sentence()), self.metrics.grid())];
+        if self.verdict == Verdict::PerfectFit {
+            return tables;
+        }
+        let scale = if self.transformed_residuals.is_some() { ", on the scale of the fit" } else { "" };
+        tables.push((format!("Residuals (actual − predicted{scale})"), self.residual_summary.grid()));
+        if !self.tests.is_empty() {
+            tables.push((
+                "Classical tests (one fault trips several, so go by the findings)".to_owned(),
+                self.test_grid(),
+            ));
+        }
+        tables.extend(self.influence.iter().map(|influence| ("Influence".to_owned(), Self::influence_grid(influence))));
+        if !self.outliers.is_empty() {
+            let (count, expected) =
+                (text::count(self.outliers.len(), "row"), text::significant(0.0027 * self.metrics.rows as f64, 1));
+            let rows = self.outliers.iter().take(ROWS_SHOWN).map(|outlier| {
+                [outlier.row.to_string()]
+                    .into_iter()
+                    .chain([outlier.actual, outlier.predicted, outlier.score].map(text::number))
+            });
+            let heading = format!("{count} beyond 3 standard deviations, where normal errors would give {expected}");
+            tables.push((heading, Grid::new(["row", "actual", "predicted", "z"], rows)));
+        }
+        let rows = self.error_by_range.iter().map(|range| {
+            let label = format!("{} to {}", text::number(range.from), text::number(range.to));
+            [label, range.rows.to_string()]
+                .into_iter()
+                .chain([range.mean_residual, range.mae, range.rmse].map(text::number))
+        });
+        tables.push((
+            "Error by range of the prediction".to_owned(),
+            Grid::new(["predicted", "rows", "mean residual", "MAE", "RMSE"], rows),
+        ));
+        tables
     }
 }
 
@@ -101,39 +146,6 @@ impl fmt::Display for Diagnostics {
             writeln!(f, "\nNotes")?;
             self.notes.iter().try_for_each(|note| text::paragraph(f, "  - ", &note.text))?;
         }
-        write!(f, "\nErrors {}\n{}", self.source_sentence(), self.metrics)?;
-        if self.verdict == Verdict::PerfectFit {
-            return Ok(());
-        }
-        let scale = if self.transformed_residuals.is_some() { ", on the scale of the fit" } else { "" };
-        write!(f, "\nResiduals (actual − predicted{scale})\n{}", self.residual_summary)?;
-        if !self.tests.is_empty() {
-            self.write_tests(f)?;
-        }
-        if let Some(influence) = &self.influence {
-            self.write_influence(f, influence)?;
-        }
-        if !self.outliers.is_empty() {
-            let (count, expected) = (text::count(self.outliers.len(), "row"), 0.0027 * self.metrics.rows as f64);
-            writeln!(
-                f,
-                "\n{count} beyond 3 standard deviations, where normal errors would give {}",
-                text::significant(expected, 1)
-            )?;
-            let rows = self.outliers.iter().take(ROWS_SHOWN).map(|outlier| {
-                [outlier.row.to_string()]
-                    .into_iter()
-                    .chain([outlier.actual, outlier.predicted, outlier.score].map(text::number))
-            });
-            text::table(f, ["row", "actual", "predicted", "z"], rows)?;
-        }
-        writeln!(f, "\nError by range of the prediction")?;
-        let rows = self.error_by_range.iter().map(|range| {
-            let label = format!("{} to {}", text::number(range.from), text::number(range.to));
-            [label, range.rows.to_string()]
-                .into_iter()
-                .chain([range.mean_residual, range.mae, range.rmse].map(text::number))
-        });
-        text::table(f, ["predicted", "rows", "mean residual", "MAE", "RMSE"], rows)
+        self.tables().iter().try_for_each(|(heading, grid)| write!(f, "\n{heading}\n{grid}"))
     }
 }

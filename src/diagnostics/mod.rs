@@ -13,7 +13,7 @@ pub use evidence::{Evidence, ResidualSource};
 pub use finding::{Finding, FindingKind, Harm, Note, Verdict};
 pub use remedy::Remedy;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Table};
 use crate::error::{Error, Result};
 use crate::metrics::{Metrics, Scorer};
 use crate::numeric::reduce::both;
@@ -68,6 +68,12 @@ pub struct Diagnostics {
     pub error_by_range: Vec<ErrorRange>,
     /// How the residuals move with each numeric feature.
     pub feature_patterns: Vec<FeaturePattern>,
+    /// The features in which patterns were looked for. They are shared, not copied, and are not serialised.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub features: Table,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only the report draws it"))]
+    pub(crate) remainder: Option<search::Remainder>,
 }
 
 impl Diagnostics {
@@ -100,7 +106,7 @@ impl Diagnostics {
                 if has_errors { checked.feature_patterns(evidence.data.features())? } else { Vec::new() },
             ))
         };
-        let (Report { findings, notes }, description) =
+        let (Report { findings, notes, remainder }, description) =
             both(subject.sheet.rows(), || search::run(&evidence, &subject), describe);
         let (metrics, tests, residual_summary, outliers, error_by_range, feature_patterns) = description?;
         let verdict = match () {
@@ -129,6 +135,8 @@ impl Diagnostics {
             outliers,
             error_by_range,
             feature_patterns,
+            features: evidence.data.features().clone(),
+            remainder,
         })
     }
 

@@ -65,12 +65,18 @@ impl Scorer<'_> {
 
 impl fmt::Display for Metrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.grid().fmt(f)
+    }
+}
+
+impl Metrics {
+    pub(crate) fn grid(&self) -> text::Grid {
         let errors = [self.rmse, self.mae, self.median_error, self.max_error].map(text::number);
         let mape = self.mape.map_or_else(|| text::UNDEFINED.to_owned(), text::percent);
         let row = [self.rows.to_string(), text::optional(self.r2)]
             .into_iter()
             .chain(errors)
             .chain([mape, text::optional(self.rmsle)]);
-        text::table(f, ["rows", "R²", "RMSE", "MAE", "median error", "largest error", "MAPE", "RMSLE"], [row])
+        text::Grid::new(["rows", "R²", "RMSE", "MAE", "median error", "largest error", "MAPE", "RMSLE"], [row])
     }
 }

@@ -16,9 +16,9 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Residuals {
     /// The target, weights and source rows, with no features.
-    pub(super) data: Dataset,
+    pub(crate) data: Dataset,
     predicted: Numeric,
-    raw: Vec<f64>,
+    raw: Numeric,
 }
 
 impl Residuals {
@@ -44,7 +44,7 @@ impl Residuals {
             data.features().check_finite("predicted", &predicted)?;
             return Err(Error::overflow("a residual"));
         }
-        Ok(Self { data: data.select::<&str>([])?, predicted, raw })
+        Ok(Self { data: data.select::<&str>([])?, predicted, raw: raw.into() })
     }
 
     /// The actual values.
@@ -69,7 +69,7 @@ impl Residuals {
 
     /// Each residual times the root of its weight, which gives them equal spread if the weights are right.
     pub fn weighted(&self) -> Cow<'_, [f64]> {
-        self.data.weights().map_or(Cow::Borrowed(&self.raw), |_| self.data.weighted_residuals(&self.predicted).into())
+        self.data.weights().map_or(Cow::Borrowed(self.raw()), |_| self.data.weighted_residuals(&self.predicted).into())
     }
 
     /// Each weighted residual less their mean, over their standard deviation with divisor n − 1.
@@ -104,6 +104,10 @@ impl Residuals {
         ResidualSummary { mean: moments.mean(), std_dev, five_numbers: five_numbers(&values), skewness, kurtosis }
     }
 
+    pub(crate) fn shared_raw(&self) -> &Numeric {
+        &self.raw
+    }
+
     pub(crate) fn shared_predicted(&self) -> &Numeric {
         &self.predicted
     }
@@ -114,8 +118,11 @@ impl Residuals {
     }
 
     pub(crate) fn gather(&self, positions: &[usize]) -> Self {
-        let raw = crate::numeric::gather(&self.raw, positions);
-        Self { data: self.data.gather(positions), predicted: self.predicted.take(positions), raw }
+        Self {
+            data: self.data.gather(positions),
+            predicted: self.predicted.take(positions),
+            raw: self.raw.take(positions),
+        }
     }
 }
 
@@ -137,6 +144,12 @@ pub struct ResidualSummary {
 
 impl fmt::Display for ResidualSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.grid().fmt(f)
+    }
+}
+
+impl ResidualSummary {
+    pub(crate) fn grid(&self) -> text::Grid {
         // The mean of least-squares residuals is rounding noise, which reads better as 0.
         let mean = if self.std_dev.is_some_and(|sd| self.mean.abs() < 1e-9 * sd) { 0.0 } else { self.mean };
         let values = [Some(mean), self.std_dev]
@@ -144,6 +157,6 @@ impl fmt::Display for ResidualSummary {
             .chain(self.five_numbers.map(Some))
             .chain([self.skewness, self.kurtosis]);
         let header = ["mean", "sd", "min", "25%", "median", "75%", "max", "skewness", "kurtosis"];
-        text::table(f, header, [values.map(text::optional)])
+        text::Grid::new(header, [values.map(text::optional)])
     }
 }

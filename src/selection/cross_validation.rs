@@ -159,7 +159,11 @@ impl CrossValidation {
     pub(super) fn beats(&self, other: &Self) -> bool {
         let left = 1.0 - self.metric.gain(other.score.value, self.score.value);
         let left = if matches!(self.metric, Metric::Mse | Metric::R2) { left.sqrt() } else { left };
-        left <= 0.8 || (left <= 0.99 && self.pooled.minus(&other.pooled).p_value().is_some_and(|p| p < 0.2))
+        let gap = self.pooled.minus(&other.pooled);
+        // One wild fold inflates the standard error, so a lead in every fold also counts.
+        let is_unanimous =
+            gap.parts.as_ref().is_some_and(|parts| parts.len() >= 5 && parts.iter().all(|part| part * gap.score > 0.0));
+        left <= 0.8 || (left <= 0.99 && (is_unanimous || gap.p_value().is_some_and(|p| p < 0.2)))
     }
 
     /// The diagnosis of the out-of-fold predictions, in the target's own units.

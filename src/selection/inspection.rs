@@ -105,3 +105,9 @@ pub fn partial_dependence(model: &(impl Model + ?Sized), features: &Table, colum
     let means: Vec<Result<f64>> = (0..values.len()).into_par_iter().map(mean).collect();
     Ok(PartialDependence { column: column.to_owned(), means: means.into_iter().collect::<Result<_>>()?, values })
 }
+
+impl From<Importance> for (String, f64) {
+    fn from(importance: Importance) -> Self {
+        (importance.column, importance.harm.value)
+    }
+}

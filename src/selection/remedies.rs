@@ -208,7 +208,9 @@ impl Improvement {
             0 if self.attempts.is_empty() => {
                 format!("No finding has a remedy that changes predictions. Held-out {metric} is {before}.")
             }
-            0 => format!("No remedy reliably helped, so nothing is changed. Held-out {metric} is {before}."),
+            0 => format!(
+                "No remedy helped steadily from fold to fold, so nothing is changed. Held-out {metric} is {before}."
+            ),
             _ => format!(
                 "With {}, the error falls by {} on rows that had no part in the choice.",
                 text::count(kept, "change"),

@@ -18,6 +18,7 @@ mod nist;
 mod penalized;
 mod pipelines;
 mod planted;
+mod plots;
 mod real_data;
 mod remedies;
 mod residuals;

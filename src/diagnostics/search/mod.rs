@@ -22,6 +22,7 @@ mod trial;
 pub(super) use subject::Subject;
 
 use super::{Evidence, Finding, FindingKind, Note, Remedy};
+use crate::data::Numeric;
 use crate::numeric::random;
 use cleaned::Cleaned;
 use profile::Profile;
@@ -36,6 +37,16 @@ const FEWEST_DF: usize = 4;
 pub(super) struct Report {
     pub findings: Vec<Finding>,
     pub notes: Vec<Note>,
+    pub remainder: Option<Remainder>,
+}
+
+/// What the later searches saw, for each row that counts in source order, if a pattern was taken out first.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only the report draws it"))]
+pub(crate) struct Remainder {
+    /// The errors less the pattern in the mean, each over its own spread.
+    pub scores: Numeric,
+    pub spreads: Option<Numeric>,
 }
 
 impl Report {
@@ -124,5 +135,9 @@ fn search_errors(evidence: &Evidence, subject: &Subject<'_>, report: &mut Report
         }
     }
     shape::report(subject, &cleaned, &pattern, &steering.unwrap_or_default(), report);
+    if report.has(FindingKind::NonLinearity) || report.has(FindingKind::Heteroscedasticity) {
+        report.remainder =
+            Some(Remainder { scores: cleaned.screened.scores.into(), spreads: cleaned.spreads.map(Into::into) });
+    }
     Some(())
 }

@@ -2,7 +2,7 @@
 
 use super::equation::{Trained, trained_model};
 use super::standard_errors::Sandwich;
-use super::summary::{CONFIDENCE, Term, terms, write_terms};
+use super::summary::{CONFIDENCE, Term, aliased_remark, term_grid, terms};
 use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::least_squares::{Equation, Fit};
@@ -202,7 +202,8 @@ pub struct HuberSummary {
 
 impl fmt::Display for HuberSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_terms(f, &self.terms, &self.aliased, CONFIDENCE)?;
+        writeln!(f, "{}", term_grid(&self.terms, CONFIDENCE))?;
+        aliased_remark(&self.aliased).iter().try_for_each(|line| text::paragraph(f, "  ", line))?;
         let exact = if self.scale == 0.0 { ", as most rows are fitted exactly" } else { "" };
         writeln!(f, "  Robust scale {} on {} df{exact}", text::number(self.scale), self.residual_df)
     }

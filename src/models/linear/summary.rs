@@ -201,18 +201,30 @@ fn overall_test(fit: &Fit, meat: Option<&DMatrix<f64>>) -> Option<TestResult> {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_terms(f, &self.terms, &self.aliased, self.confidence)?;
-        let mut line = |line: String| text::paragraph(f, "  ", &line);
+        writeln!(f, "{}", self.grid())?;
+        self.remarks().iter().try_for_each(|line| text::paragraph(f, "  ", line))
+    }
+}
+
+impl Summary {
+    pub(crate) fn grid(&self) -> text::Grid {
+        term_grid(&self.terms, self.confidence)
+    }
+
+    /// The lines under the table.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut lines = Vec::from_iter(aliased_remark(&self.aliased));
+        let mut line = |line: String| lines.push(line);
         if self.standard_errors != StandardErrors::Classical {
-            line(format!("Standard errors: {}", self.standard_errors))?;
+            line(format!("Standard errors: {}", self.standard_errors));
         }
         if self.perfect_fit {
-            line("The fit is perfect to within rounding, so there is nothing to test.".to_owned())?;
+            line("The fit is perfect to within rounding, so there is nothing to test.".to_owned());
         }
         if let Some([min, lower, median, upper, max]) =
             self.residual_five_numbers.map(|numbers| numbers.map(text::number))
         {
-            line(format!("Residuals: min {min}, 25% {lower}, median {median}, 75% {upper}, max {max}"))?;
+            line(format!("Residuals: min {min}, 25% {lower}, median {median}, 75% {upper}, max {max}"));
         }
         let [sigma, mean_square, r2, adjusted] =
             [self.residual_std_error, self.residual_mean_square, self.r2, self.adjusted_r2].map(text::optional);
@@ -220,31 +232,27 @@ impl fmt::Display for Summary {
             "Residual standard error {sigma} on {} df, from {}",
             self.residual_df,
             text::count(self.rows, "row")
-        ))?;
+        ));
         line(format!(
             "R² {r2}, adjusted {adjusted}{}",
             if self.centered { "" } else { " (uncentred, as there is no intercept)" }
-        ))?;
+        ));
         if let Some(test) = &self.f_test {
-            line(test.to_string())?;
+            line(test.to_string());
         }
         let [total, explained, residual] =
             [self.total_sum_of_squares, self.explained_sum_of_squares, self.residual_sum_of_squares].map(text::number);
         line(format!(
             "Sums of squares: total {total}, explained {explained}, residual {residual} ({mean_square} per df)"
-        ))?;
+        ));
         let [log_likelihood, aic, bic] = [self.log_likelihood, self.aic, self.bic]
             .map(|value| value.map_or_else(|| text::UNDEFINED.to_owned(), |value| format!("{value:.2}")));
-        line(format!("Log-likelihood {log_likelihood}, AIC {aic}, BIC {bic}"))
+        line(format!("Log-likelihood {log_likelihood}, AIC {aic}, BIC {bic}"));
+        lines
     }
 }
 
-pub(super) fn write_terms(
-    f: &mut fmt::Formatter<'_>,
-    terms: &[Term],
-    aliased: &[String],
-    confidence: f64,
-) -> fmt::Result {
+pub(super) fn term_grid(terms: &[Term], confidence: f64) -> text::Grid {
     let rows = terms.iter().map(|term| {
         let (lower, upper) = term.confidence_interval.unzip();
         let p_value = term.p_value.map_or_else(|| text::UNDEFINED.to_owned(), text::p_value);
@@ -252,14 +260,11 @@ pub(super) fn write_terms(
         [term.name.clone(), text::significant(term.estimate, 6), std_error, t_value, p_value, lower, upper]
     });
     let level = format!("{}% from", text::number(100.0 * confidence));
-    text::table(f, ["term", "estimate", "std. error", "t", "p", &level, "to"], rows)?;
-    writeln!(f)?;
-    if aliased.is_empty() {
-        return Ok(());
-    }
-    text::paragraph(
-        f,
-        "  ",
-        &format!("Aliased, as constant or a combination of earlier terms, and left out: {}", text::names(aliased)),
-    )
+    text::Grid::new(["term", "estimate", "std. error", "t", "p", &level, "to"], rows)
+}
+
+pub(super) fn aliased_remark(aliased: &[String]) -> Option<String> {
+    let names = text::names(aliased);
+    (!aliased.is_empty())
+        .then(|| format!("Aliased, as constant or a combination of earlier terms, and left out: {names}"))
 }
