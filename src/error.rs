@@ -88,6 +88,14 @@ pub enum Error {
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: std::io::Error },
 
+    /// A part of a model is a closure, or comes from another crate.
+    #[error("the model cannot be saved with {part} in it; use a built-in part there, or save the model inside it")]
+    NotSaveable { part: String },
+
+    /// A file or its bytes do not hold a model that this release can load.
+    #[error("the model cannot be loaded: {problem}")]
+    NotLoadable { problem: String },
+
     /// An error from outside residua, such as a downstream model's.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),

@@ -1,5 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod approximate;
+#[cfg(feature = "proptest")]
+pub mod check;
+#[cfg(feature = "serde")]
+mod checked;
 pub mod data;
 pub mod datasets;
 pub mod diagnostics;
@@ -8,6 +13,8 @@ mod least_squares;
 pub mod metrics;
 pub mod models;
 mod numeric;
+#[cfg(feature = "serde")]
+pub mod persist;
 pub mod plot;
 mod regressor;
 #[cfg(feature = "report")]
@@ -15,6 +22,7 @@ pub mod report;
 pub mod residuals;
 pub mod selection;
 pub mod stats;
+pub mod stream;
 pub mod tests;
 mod text;
 pub mod transform;
@@ -23,6 +31,8 @@ pub use data::{Dataset, Table};
 pub use diagnostics::Diagnostics;
 pub use error::{Error, Result};
 pub use nalgebra;
+#[cfg(feature = "serde")]
+pub use persist::{load, save};
 pub use regressor::{AnyModel, AnyRegressor, Model, Regressor};
 
 pub use transform::{FittedTransformer, TargetTransform, Transformer};
@@ -33,8 +43,9 @@ pub mod prelude {
     pub use crate::diagnostics::{Diagnostics, FindingKind};
     pub use crate::metrics::{Metric, Metrics};
     pub use crate::models::linear::{
-        BasisRegression, ElasticNet, HuberModel, HuberRegression, Lasso, LassoCv, LinearModel, LinearRegression,
-        PenalizedModel, PolynomialRegression, QuantileModel, QuantileRegression, Ridge, RidgeCv, StandardErrors,
+        BasisRegression, ElasticNet, HuberModel, HuberRegression, Lasso, LassoCv, LinearEquation, LinearModel,
+        LinearRegression, PenalizedModel, PolynomialRegression, QuantileModel, QuantileRegression, Ridge, RidgeCv,
+        StandardErrors,
     };
     pub use crate::models::neighbors::{Knn, KnnModel};
     pub use crate::models::trees::{

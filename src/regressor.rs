@@ -4,7 +4,8 @@ use crate::data::{Dataset, Table};
 use crate::diagnostics::{Diagnostics, Evidence, ResidualSource};
 use crate::error::{Result, same_length};
 use crate::metrics::Scorer;
-use std::any::Any;
+use crate::transform::see_through;
+use std::any::{Any, type_name};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -50,7 +51,7 @@ pub trait Regressor: Debug + Send + Sync {
     where
         Self: Sized + 'static,
     {
-        AnyRegressor(Arc::new(self))
+        AnyRegressor(Arc::new(self), type_name::<Self>())
     }
 }
 
@@ -139,18 +140,12 @@ impl<R: Regressor + 'static> FitAny for R {
 
 /// Any regressor, from [`Regressor::boxed`]. It is cheap to clone.
 #[derive(Clone)]
-pub struct AnyRegressor(Arc<dyn FitAny>);
+pub struct AnyRegressor(Arc<dyn FitAny>, &'static str);
 
 impl AnyRegressor {
     /// The regressor inside, if it is an `R`.
     pub fn downcast_ref<R: Regressor + 'static>(&self) -> Option<&R> {
-        (&*self.0 as &dyn Any).downcast_ref()
-    }
-}
-
-impl Debug for AnyRegressor {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
+        self.as_any().downcast_ref()
     }
 }
 
@@ -167,25 +162,23 @@ impl Regressor for AnyRegressor {
 }
 
 /// Any fitted model. It is cheap to clone.
-#[derive(Clone, Debug)]
-pub struct AnyModel(Arc<dyn Model>);
+#[derive(Clone)]
+pub struct AnyModel(Arc<dyn Model>, &'static str);
 
 impl AnyModel {
     /// Hides the type of `model`.
-    pub fn new(model: impl Model) -> Self {
+    pub fn new<M: Model>(model: M) -> Self {
         let hidden = (&model as &dyn Any).downcast_ref::<Self>().cloned();
-        hidden.unwrap_or_else(|| Self(Arc::new(model)))
-    }
-
-    pub(crate) fn as_model(&self) -> &dyn Model {
-        &*self.0
+        hidden.unwrap_or_else(|| Self(Arc::new(model), type_name::<M>()))
     }
 
     /// The model inside, if it is an `M`.
     pub fn downcast_ref<M: Model>(&self) -> Option<&M> {
-        (&*self.0 as &dyn Any).downcast_ref()
+        self.as_any().downcast_ref()
     }
 }
+
+see_through!(AnyRegressor, AnyModel);
 
 impl Model for AnyModel {
     fn predict(&self, features: &Table) -> Result<Vec<f64>> {

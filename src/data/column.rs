@@ -18,6 +18,7 @@ pub struct Numeric {
 
 /// What a transform made a column from. Such columns are collinear by construction, which is no fault.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Origin {
     /// It is one of several that together stand for the named column.
     PartOf(Arc<str>),
@@ -153,6 +154,18 @@ impl Categorical {
         }
     }
 
+    /// Columns from [`new`](Self::new), end to end.
+    #[cfg(feature = "csv")]
+    pub(crate) fn joined(parts: &[Self]) -> Self {
+        let all = Self::new(parts.iter().flat_map(|part| part.levels.iter().map(Some)));
+        let (mut codes, mut new_codes) =
+            (Vec::with_capacity(parts.iter().map(|part| part.codes.len()).sum()), &all.codes[..]);
+        for part in parts {
+            codes.extend(part.recoded(new_codes.split_off(..part.levels.len()).unwrap_or_default()));
+        }
+        Self { levels: all.levels.clone(), codes: codes.into() }
+    }
+
     /// Keeps the order of `levels`, less those that `codes` never uses.
     pub(crate) fn from_codes(levels: &Arc<[String]>, codes: Arc<[u32]>) -> Self {
         let counts = count(&codes, levels.len());
@@ -234,6 +247,7 @@ fn recode<'a>(codes: &'a [u32], new_code: &'a [u32]) -> impl Iterator<Item = u32
 
 /// One column of a [`Table`](super::Table).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Column {
     /// Numbers; NaN is missing.
     Numeric(Numeric),

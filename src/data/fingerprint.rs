@@ -52,6 +52,7 @@ impl Dataset {
 
 /// The hash of each training row, by which a model knows it again.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct TrainingRows(Vec<u64>);
 
 impl TrainingRows {

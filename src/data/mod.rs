@@ -7,10 +7,12 @@ mod dataset;
 mod display;
 mod fingerprint;
 mod schema;
+#[cfg(feature = "serde")]
+mod stored;
 mod table;
 
 #[cfg(feature = "csv")]
-pub use self::csv::{CsvOptions, DecimalMark};
+pub use self::csv::{CsvBatches, CsvOptions, DecimalMark};
 pub(crate) use column::Origin;
 pub use column::{Categorical, Column, Numeric};
 pub use dataset::Dataset;

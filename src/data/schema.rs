@@ -38,6 +38,16 @@ impl Schema {
             .iter()
             .map(|column| if let Column::Numeric(values) = column { values.origin.clone() } else { None })
             .collect();
+        Self::from_parts(names, levels, origins, named)
+    }
+
+    /// The names are distinct, and the three lists equally long.
+    pub(crate) fn from_parts(
+        names: Vec<String>,
+        levels: Vec<Option<Arc<[String]>>>,
+        origins: Vec<Option<Origin>>,
+        named: bool,
+    ) -> Self {
         let positions = names.iter().cloned().zip(0..).collect();
         Self(Arc::new(Fields { numeric: levels.iter().all(Option::is_none), names, levels, origins, positions, named }))
     }

@@ -66,6 +66,12 @@ impl Table {
         Ok(Self::from_matrix(DMatrix::from_fn(rows.len(), want, |i, j| rows[i].as_ref()[j])))
     }
 
+    /// The columns are those of `schema`, and each has a value for every source row.
+    #[cfg(any(feature = "csv", feature = "serde"))]
+    pub(super) fn from_parts(schema: Schema, columns: Vec<Column>, source_rows: Vec<usize>) -> Self {
+        Self { schema, columns: columns.into(), rows: source_rows.len(), source_rows: Some(source_rows.into()) }
+    }
+
     pub(crate) fn without_columns(rows: usize) -> Self {
         Self::from_matrix(DMatrix::zeros(rows, 0))
     }

@@ -8,6 +8,7 @@ use crate::residuals::{LinearResiduals, Residuals};
 /// How the predictions behind a diagnosis were made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ResidualSource {
     /// By a model that was fitted to these very rows.
     Training,

@@ -6,6 +6,7 @@ use std::fmt;
 /// The conclusion of a diagnosis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Verdict {
     /// There is at least one finding.
     ProblemsFound,
@@ -20,6 +21,7 @@ pub enum Verdict {
 /// A kind of fault. Each says what [`Finding::size`] measures for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum FindingKind {
     /// The model misses a curve, a step or an interaction. Size: the share of squared error that it explains.
     NonLinearity,
@@ -45,6 +47,7 @@ pub enum FindingKind {
 
 /// What a fault damages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Harm {
     /// The predictions, and with them everything else.
     Predictions,
@@ -84,6 +87,7 @@ impl fmt::Display for FindingKind {
 /// A fault that is both beyond chance and large enough to matter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Finding {
     /// What is wrong.
     pub kind: FindingKind,
@@ -124,6 +128,7 @@ impl Finding {
 /// An observation that is too weak, or too often harmless, to be a finding.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Note {
     /// What was seen.
     pub text: String,

@@ -37,6 +37,7 @@ const ROWS_TO_TELL: usize = 100;
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Diagnostics {
     /// The conclusion.
     pub verdict: Verdict,
@@ -138,6 +139,12 @@ impl Diagnostics {
             features: evidence.data.features().clone(),
             remainder,
         })
+    }
+
+    /// The fields as JSON, with null for what is undefined or infinite. Any serde format works too.
+    #[cfg(feature = "serde")]
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every key is text, and no field refuses")
     }
 
     /// The finding of this kind, if there is one.

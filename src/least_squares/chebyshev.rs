@@ -6,6 +6,7 @@ use crate::numeric::{reduce::extremes, unit_scale};
 /// `P_k(x) = lead(x) · T_k(t)`, where `T_k` is a Chebyshev polynomial and `t` maps the training
 /// range of `x` to [-1, 1]. The lead is 1, or a multiple of `x` for a fit through the origin.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Chebyshev {
     pub degree: usize,
     centre: f64,

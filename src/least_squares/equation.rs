@@ -2,7 +2,7 @@
 
 use super::design::{Design, Term};
 use super::expansion::Expansion;
-use super::frame::Frame;
+use super::frame::{Axis, Frame};
 use crate::data::Table;
 use crate::error::{Error, Result};
 use crate::numeric::double::Double;
@@ -13,6 +13,7 @@ use std::ops::Range;
 
 /// A linear predictor. It predicts in its frame, where a large offset costs no digits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 pub(crate) struct Equation {
     pub expansion: Expansion,
     frame: Frame,
@@ -33,6 +34,12 @@ impl Equation {
         } else {
             Err(Error::overflow("a coefficient"))
         }
+    }
+
+    /// The equation with these estimates in the user's units.
+    pub fn known(expansion: Expansion, estimates: &[f64]) -> Result<Self> {
+        let frame = Frame { axes: vec![Axis::IDENTITY; estimates.len() + 1], weight_scale: 1.0 };
+        Self::new(expansion, frame, estimates.iter().map(|&estimate| estimate.into()).collect())
     }
 
     /// Rewrites coefficients of the framed terms as coefficients of the terms that the user knows.
@@ -131,3 +138,16 @@ fn add_terms(frame: &Frame, coefficients: &[f64], terms: &Design<'_>, rows: Rang
         }
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(Equation, |Equation { expansion, frame, framed, estimates }| {
+    let is_sound = |basis: &super::chebyshev::Chebyshev| {
+        let is_even = basis.degree <= super::expansion::MOST_DEGREE
+            && basis.terms() == basis.degree + usize::from(expansion.intercept);
+        is_even && expansion.schema.names().len() == 1 && expansion.schema.is_numeric()
+    };
+    let terms = framed.len();
+    expansion.polynomial.as_ref().is_none_or(is_sound)
+        && terms > 0
+        && [expansion.term_columns().len() + 1, estimates.len() + 1, frame.axes.len()] == [terms + 1; 3]
+});

@@ -7,11 +7,12 @@ use crate::error::{Error, Result};
 
 const MOST_LEVELS: usize = 2_000;
 const MOST_TERMS: usize = 10_000;
-const MOST_DEGREE: usize = 100;
+pub(super) const MOST_DEGREE: usize = 100;
 const INTERCEPT: &str = "(intercept)";
 
 /// A recipe, learned in training, that gives any table with the same columns the same terms.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Expansion {
     pub schema: Schema,
     pub intercept: bool,
@@ -21,9 +22,13 @@ pub(crate) struct Expansion {
 impl Expansion {
     /// Numeric columns as they are, and an indicator for each level but the first.
     pub fn of_columns(table: &Table, intercept: bool) -> Result<Self> {
-        let expansion = Self { schema: table.schema().clone(), intercept, polynomial: None };
+        Self::of_schema(table.schema().clone(), intercept)
+    }
+
+    pub(super) fn of_schema(schema: Schema, intercept: bool) -> Result<Self> {
+        let expansion = Self { schema, intercept, polynomial: None };
         let mut terms = usize::from(intercept);
-        for (position, name) in table.names().iter().enumerate() {
+        for (position, name) in expansion.schema.names().iter().enumerate() {
             let got = expansion.schema.levels(position).map_or(1, <[String]>::len);
             if got > MOST_LEVELS {
                 let advice = "drop it if it is an identifier or a date, or merge its rare levels";
@@ -76,7 +81,7 @@ impl Expansion {
 
     /// Each term's column, and its level if it has one. Without an intercept, the first
     /// categorical column keeps its first level, as in R.
-    fn column_terms(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
+    pub(super) fn column_terms(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
         let mut has_baseline = self.intercept;
         (0..self.schema.names().len()).flat_map(move |position| {
             let levels = self.schema.levels(position);

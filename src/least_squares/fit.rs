@@ -9,6 +9,7 @@ use nalgebra::DMatrix;
 
 /// A least-squares fit to a table. It keeps none of the rows.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 pub(crate) struct Fit {
     pub equation: Equation,
     pub solution: Solution,
@@ -42,8 +43,18 @@ impl Fit {
                 && first.is_some_and(|values| values.iter().all(|&v| v == values[0]))
         };
         let is_centered = expansion.intercept || constant_first();
+        Self::of_solution(expansion, solution, rows, data.weights().is_some(), is_centered)
+    }
+
+    pub(super) fn of_solution(
+        expansion: Expansion,
+        solution: Solution,
+        rows: usize,
+        is_weighted: bool,
+        is_centered: bool,
+    ) -> Result<Self> {
         let equation = Equation::new(expansion, solution.frame.clone(), solution.exact_coefficients.clone())?;
-        Ok(Self { equation, solution, rows, is_weighted: data.weights().is_some(), is_centered })
+        Ok(Self { equation, solution, rows, is_weighted, is_centered })
     }
 
     /// `L` with `LLᵀ = (XᵀWX)⁻¹` for the user's terms: what each orthonormal column adds to each estimate.
@@ -106,3 +117,14 @@ impl Fit {
         Ok(leverage)
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(Fit, |Fit { equation, solution: own, rows, is_centered, .. }| {
+    let terms = equation.estimates.len();
+    [own.coefficients.len(), own.exact_coefficients.len(), own.effects.len()] == [terms; 3]
+        && [own.frame.axes.len(), own.inverse.len(), own.products.len()]
+            == [terms + 1, terms * terms, (terms + 1).pow(2)]
+        && own.rank == own.rank_from(0)
+        && own.rank >= usize::from(*is_centered)
+        && *rows > 0
+});

@@ -11,13 +11,14 @@ use std::ops::Range;
 
 /// Maps a value to `value * scale - shift`. The scale is a power of two, so it rounds nothing.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Axis {
     pub scale: f64,
     pub shift: f64,
 }
 
 impl Axis {
-    const IDENTITY: Self = Self { scale: 1.0, shift: 0.0 };
+    pub const IDENTITY: Self = Self { scale: 1.0, shift: 0.0 };
 
     #[inline(always)]
     pub fn apply(self, value: f64) -> f64 {
@@ -32,6 +33,7 @@ impl Axis {
 
 /// An axis for each column of a design, the target's last.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Frame {
     pub axes: Vec<Axis>,
     pub weight_scale: f64,
@@ -79,12 +81,12 @@ impl Frame {
     }
 
     /// What a ridge penalty adds to each term's sum of squares. The cap leaves a coefficient of 0 all the same.
-    pub fn penalties(&self, design: &Design<'_>, ridge: f64) -> Vec<f64> {
-        let penalty = |(term, axis): (&Term<'_>, &Axis)| match term {
-            Term::Constant => 0.0,
+    pub fn penalties(&self, intercept: bool, ridge: f64) -> Vec<f64> {
+        let penalty = |(term, axis): (usize, &Axis)| match term {
+            0 if intercept => 0.0,
             _ => (ridge * self.weight_scale * axis.scale * axis.scale).min(1e250),
         };
-        design.columns.iter().zip(&self.axes).take(design.width() - 1).map(penalty).collect()
+        self.axes[..self.axes.len() - 1].iter().enumerate().map(penalty).collect()
     }
 
     /// Writes `rows` of the design into `block`, each times the root of its weight.

@@ -14,6 +14,7 @@ mod fit;
 mod frame;
 mod products;
 mod ridge;
+mod running;
 mod solve;
 
 pub(crate) use correlations::{Correlations, PartProducts};
@@ -22,4 +23,5 @@ pub(crate) use equation::Equation;
 pub(crate) use expansion::Expansion;
 pub(crate) use fit::Fit;
 pub(crate) use ridge::RidgePath;
+pub(crate) use running::RunningProducts;
 pub(crate) use solve::Solution;

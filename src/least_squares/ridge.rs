@@ -41,7 +41,7 @@ impl<'a> RidgePath<'a> {
         let (design, smallest, solution) = (&self.design, self.smallest, &self.solution);
         let (terms, frame) = (solution.terms(), &solution.frame);
         let inverse = MatRef::from_column_major_slice(&solution.inverse, terms, terms);
-        let penalties = frame.penalties(design, smallest);
+        let penalties = frame.penalties(design.has_intercept(), smallest);
         let root = Mat::from_fn(terms, terms, |i, j| penalties[i].sqrt() * inverse[(i, j)]);
         let eigen = (root.transpose() * &root).self_adjoint_eigen(Side::Lower).ok()?;
         let rotation = inverse * eigen.U();

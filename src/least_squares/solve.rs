@@ -21,6 +21,7 @@ const MOST_UNREFINED_CANCELLATION: f64 = 2048.0;
 
 /// A solved problem. Everything is in the terms of its frame.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Solution {
     pub(super) frame: Frame,
     /// The cross-products, by which the training data is recognised.
@@ -60,10 +61,10 @@ impl Solution {
         if self.rank < self.terms() || self.inflation > MOST_PLAIN_INFLATION {
             return Self::penalized(design, to);
         }
-        let products = with_penalties(self.products, design, &self.frame, to - from);
+        let products = with_penalties(self.products, design.has_intercept(), &self.frame, to - from);
         let sizes = sizes(&products, &self.frame);
         let factor = Factor::of(&products, &sizes);
-        Some(Self::refined(design, to, self.frame, products, &sizes, factor))
+        Some(Self::refined(Some(design), to, self.frame, products, &sizes, factor))
     }
 
     /// A faster solution for searches, where a few digits do. A term counts as aliased when earlier
@@ -74,7 +75,7 @@ impl Solution {
 
     fn plain(design: &Design<'_>, ridge: f64, accept: impl Fn(&Factor<f64>) -> bool) -> Option<Self> {
         let frame = Frame::sampled(design);
-        let products = with_penalties(products::plain(design, &frame), design, &frame, ridge);
+        let products = with_penalties(products::plain(design, &frame), design.has_intercept(), &frame, ridge);
         let sizes = sizes(&products, &frame);
         // A norm of zero may be an underflow.
         let is_zero = |j: usize| match design.columns[j] {
@@ -85,7 +86,7 @@ impl Solution {
         let is_sound = |j: usize| is_well_framed(design, j, |i, j| products[j * sizes.len() + i]);
         let trusted = |j: usize| is_sound(j) || (sizes[j].norm == 0.0 && is_zero(j));
         let factor = (0..sizes.len()).all(trusted).then(|| Factor::of(&products, &sizes)).filter(accept)?;
-        Some(Self::refined(design, ridge, frame, products, &sizes, factor))
+        Some(Self::refined(Some(design), ridge, frame, products, &sizes, factor))
     }
 
     fn exact(design: &Design<'_>, ridge: f64) -> Option<Self> {
@@ -93,7 +94,23 @@ impl Solution {
         if frame.axes.iter().any(|axis| !axis.shift.is_finite()) {
             return None;
         }
-        let products = with_penalties(products::exact(design, &frame), design, &frame, ridge);
+        let products = products::exact(design, &frame);
+        Self::of_exact(Some(design), frame, products, design.has_intercept(), ridge)
+    }
+
+    /// The solution for 30-digit cross-products whose rows are gone.
+    pub(super) fn of_products(frame: Frame, products: Vec<Double>, intercept: bool, ridge: f64) -> Option<Self> {
+        Self::of_exact(None, frame, products, intercept, ridge)
+    }
+
+    fn of_exact(
+        design: Option<&Design<'_>>,
+        frame: Frame,
+        products: Vec<Double>,
+        intercept: bool,
+        ridge: f64,
+    ) -> Option<Self> {
+        let products = with_penalties(products, intercept, &frame, ridge);
         let sizes = sizes(&products, &frame);
         sizes.iter().all(|size| size.norm.is_finite()).then(|| {
             let factor = Factor::of(&products, &sizes);
@@ -104,7 +121,7 @@ impl Solution {
     /// Corrects the coefficients against exact residuals where they have lost digits: the corrected
     /// semi-normal equations of Björck (1987).
     fn refined<T: Real>(
-        design: &Design<'_>,
+        design: Option<&Design<'_>>,
         ridge: f64,
         frame: Frame,
         products: Vec<T>,
@@ -117,11 +134,12 @@ impl Solution {
         let parts = coefficients.iter().zip(sizes).map(|(b, size)| (b.high * size.norm).powi(2));
         let cancelled = parts.sum::<f64>() + sizes[terms].norm.powi(2);
         let spare_digits = f64::EPSILON / T::NOISE;
-        if factor.inflation > MOST_UNREFINED_INFLATION * spare_digits
-            || cancelled > MOST_UNREFINED_CANCELLATION * spare_digits * residual_squares
-        {
+        let has_lost_digits = factor.inflation > MOST_UNREFINED_INFLATION * spare_digits
+            || cancelled > MOST_UNREFINED_CANCELLATION * spare_digits * residual_squares;
+        residual_squares = residual_squares.max(0.0);
+        if let Some(design) = design.filter(|_| has_lost_digits) {
             let mut products = products::with_residuals(design, &frame, &coefficients);
-            for (j, penalty) in frame.penalties(design, ridge).into_iter().enumerate() {
+            for (j, penalty) in frame.penalties(design.has_intercept(), ridge).into_iter().enumerate() {
                 products[j] = products[j] - coefficients[j] * penalty;
                 products[terms] = products[terms] + coefficients[j] * penalty * coefficients[j];
             }
@@ -231,10 +249,10 @@ impl Solution {
     }
 }
 
-fn with_penalties<T: Real>(mut products: Vec<T>, design: &Design<'_>, frame: &Frame, ridge: f64) -> Vec<T> {
+fn with_penalties<T: Real>(mut products: Vec<T>, intercept: bool, frame: &Frame, ridge: f64) -> Vec<T> {
     if ridge > 0.0 {
-        let diagonal = products.iter_mut().step_by(design.width() + 1);
-        diagonal.zip(frame.penalties(design, ridge)).for_each(|(sum, penalty)| *sum = *sum + penalty.into());
+        let diagonal = products.iter_mut().step_by(frame.axes.len() + 1);
+        diagonal.zip(frame.penalties(intercept, ridge)).for_each(|(sum, penalty)| *sum = *sum + penalty.into());
     }
     products
 }

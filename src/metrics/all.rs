@@ -8,6 +8,7 @@ use std::fmt;
 /// The usual metrics of one set of predictions. Those that are undefined for it are `None`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Metrics {
     /// The number of rows scored.
     pub rows: usize,
@@ -17,8 +18,8 @@ pub struct Metrics {
     pub mse: f64,
     /// See [`rmse`](super::rmse).
     pub rmse: f64,
-    /// See [`median_error`](super::median_error).
-    pub median_error: f64,
+    /// See [`median_error`](super::median_error). It is `None` only for streamed rows.
+    pub median_error: Option<f64>,
     /// See [`max_error`](super::max_error).
     pub max_error: f64,
     /// See [`r2`](super::r2).
@@ -52,7 +53,7 @@ impl Scorer<'_> {
             mae: self.mae()?,
             mse: self.mse()?,
             rmse: self.rmse()?,
-            median_error: self.median_error()?,
+            median_error: Some(self.median_error()?),
             max_error: self.max_error()?,
             r2: self.r2().ok(),
             explained_variance: self.explained_variance().ok(),
@@ -71,7 +72,7 @@ impl fmt::Display for Metrics {
 
 impl Metrics {
     pub(crate) fn grid(&self) -> text::Grid {
-        let errors = [self.rmse, self.mae, self.median_error, self.max_error].map(text::number);
+        let errors = [Some(self.rmse), Some(self.mae), self.median_error, Some(self.max_error)].map(text::optional);
         let mape = self.mape.map_or_else(|| text::UNDEFINED.to_owned(), text::percent);
         let row = [self.rows.to_string(), text::optional(self.r2)]
             .into_iter()

@@ -5,9 +5,13 @@ use crate::data::Dataset;
 use crate::error::Result;
 use std::fmt;
 
+/// Spelled out in a field, it would make serde borrow from its input.
+type Name = &'static str;
+
 /// The measure by which models are compared. Each uses the weights of the data.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Metric {
     /// See [`mse`](super::mse).
     Mse,
@@ -25,7 +29,8 @@ pub enum Metric {
     /// The [`pinball_loss`](super::pinball_loss) at this quantile.
     Pinball(f64),
     /// The name of an error of your own, and its value for some rows and their predictions.
-    Custom(&'static str, fn(&Dataset, &[f64]) -> Result<f64>),
+    #[cfg_attr(feature = "serde", serde(skip_deserializing, serialize_with = "name_only"))]
+    Custom(Name, fn(&Dataset, &[f64]) -> Result<f64>),
 }
 
 impl Metric {
@@ -77,5 +82,15 @@ impl fmt::Display for Metric {
             Self::Pinball(_) => "pinball loss",
             Self::Custom(name, _) => name,
         })
+    }
+}
+
+/// A function cannot be stored. Its name serves a reader of JSON, but would make a saved model unloadable.
+#[cfg(feature = "serde")]
+fn name_only<S: serde::Serializer, F>(name: &str, _: &F, to: S) -> Result<S::Ok, S::Error> {
+    if to.is_human_readable() {
+        to.serialize_str(name)
+    } else {
+        Err(serde::ser::Error::custom(format!("the metric `{name}`")))
     }
 }

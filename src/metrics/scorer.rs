@@ -146,14 +146,11 @@ impl<'a> Scorer<'a> {
     }
 
     fn explained(&self, what: &'static str, error: f64) -> Result<f64> {
-        let truth = Moments::weighted(self.actual, self.weights);
-        if truth.is_constant() {
-            return Err(Error::undefined(
-                what,
-                "the actual values are constant, so there is nothing to explain; use RMSE",
-            ));
-        }
-        self.checked(what, 1.0 - (error / truth.spread).powi(2))
+        let why = "the actual values are constant, so there is nothing to explain; use RMSE";
+        self.checked(
+            what,
+            Moments::weighted(self.actual, self.weights).explained(error).ok_or_else(|| Error::undefined(what, why))?,
+        )
     }
 
     fn counted(&self) -> impl Iterator<Item = usize> {

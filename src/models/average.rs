@@ -18,6 +18,7 @@ use rayon::prelude::*;
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Average {
     members: Vec<(AnyRegressor, f64)>,
 }
@@ -48,6 +49,7 @@ impl Regressor for Average {
 
 /// What [`Average`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AverageModel {
     members: Vec<(AnyModel, f64)>,
 }

@@ -3,6 +3,7 @@
 /// A prediction with its limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Interval {
     /// The prediction.
     pub estimate: f64,

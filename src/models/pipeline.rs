@@ -4,20 +4,7 @@ use crate::data::{Dataset, Schema, Table};
 use crate::diagnostics::Evidence;
 use crate::error::{Result, same_length};
 use crate::regressor::{AnyModel, AnyRegressor, Model, Regressor};
-use crate::transform::{FittedTransformer, Transformer};
-use std::any::Any;
-use std::fmt::Debug;
-use std::sync::Arc;
-
-trait Step: Debug + Send + Sync {
-    fn fit_step(&self, data: &Dataset) -> Result<Arc<dyn FittedTransformer>>;
-}
-
-impl<T: Transformer> Step for T {
-    fn fit_step(&self, data: &Dataset) -> Result<Arc<dyn FittedTransformer>> {
-        Ok(Arc::new(self.fit_dataset(data)?))
-    }
-}
+use crate::transform::{AnyFitted, AnyTransformer, FittedTransformer, Transformer};
 
 /// Transforms that run in order before a regressor.
 ///
@@ -34,8 +21,9 @@ impl<T: Transformer> Step for T {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pipeline {
-    steps: Vec<Arc<dyn Step>>,
+    steps: Vec<AnyTransformer>,
     pub(crate) regressor: AnyRegressor,
 }
 
@@ -47,7 +35,7 @@ impl Pipeline {
 
     /// Adds a transform after those already there.
     pub fn step(mut self, transformer: impl Transformer + 'static) -> Self {
-        self.steps.push(Arc::new(transformer));
+        self.steps.push(AnyTransformer::new(transformer));
         self
     }
 }
@@ -65,7 +53,7 @@ impl Regressor for Pipeline {
     fn fit(&self, data: &Dataset) -> Result<PipelineModel> {
         let (mut steps, mut current) = (Vec::new(), data.clone());
         for step in &self.steps {
-            let fitted = step.fit_step(&current)?;
+            let fitted = step.fit(&current)?;
             current = current.with_features(apply(&*fitted, current.features())?)?;
             steps.push(fitted);
         }
@@ -75,9 +63,10 @@ impl Regressor for Pipeline {
 
 /// What [`Pipeline`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PipelineModel {
     schema: Schema,
-    steps: Vec<Arc<dyn FittedTransformer>>,
+    steps: Vec<AnyFitted>,
     inner: AnyModel,
 }
 
@@ -89,7 +78,7 @@ impl PipelineModel {
 
     /// The fitted step at `position`, if it is an `F`.
     pub fn step<F: FittedTransformer>(&self, position: usize) -> Option<&F> {
-        (&**self.steps.get(position)? as &dyn Any).downcast_ref()
+        self.steps.get(position)?.as_any().downcast_ref()
     }
 
     /// The columns that the pipeline was fitted to.

@@ -6,23 +6,10 @@ use crate::error::{Error, Result, same_length};
 use crate::numeric::reduce::{extremes, map_values};
 use crate::numeric::simd::add_multiple;
 use crate::regressor::{AnyModel, AnyRegressor, Model, Regressor};
-use crate::transform::{FittedTransformer, TargetTransform};
-use std::any::Any;
-use std::fmt::Debug;
-use std::sync::Arc;
+use crate::transform::{AnyFitted, AnyTargetTransform, FittedTransformer, TargetTransform};
 
 /// More residuals than twice this are summarised in this many ranges.
 const SMEARING_RANGES: usize = 64;
-
-trait AnyTargetTransform: Debug + Send + Sync {
-    fn fit_any(&self, data: &Dataset) -> Result<Arc<dyn FittedTransformer>>;
-}
-
-impl<T: TargetTransform> AnyTargetTransform for T {
-    fn fit_any(&self, data: &Dataset) -> Result<Arc<dyn FittedTransformer>> {
-        Ok(Arc::new(self.fit_target(data)?))
-    }
-}
 
 /// A regressor fitted to a transformed target, whose predictions are transformed back.
 ///
@@ -39,16 +26,17 @@ impl<T: TargetTransform> AnyTargetTransform for T {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TransformedTarget {
     pub(crate) regressor: AnyRegressor,
-    transform: Arc<dyn AnyTargetTransform>,
+    transform: AnyTargetTransform,
     smearing: bool,
 }
 
 impl TransformedTarget {
     /// Fits `regressor` to `transform` of the target.
     pub fn new(regressor: impl Regressor + 'static, transform: impl TargetTransform + 'static) -> Self {
-        Self { regressor: regressor.boxed(), transform: Arc::new(transform), smearing: false }
+        Self { regressor: regressor.boxed(), transform: AnyTargetTransform::new(transform), smearing: false }
     }
 
     /// Whether to average the inverse over the training residuals, as in Duan (1983).
@@ -64,7 +52,7 @@ impl Regressor for TransformedTarget {
     type Model = TransformedTargetModel;
 
     fn fit(&self, data: &Dataset) -> Result<TransformedTargetModel> {
-        let transform = Mapping { fitted: self.transform.fit_any(data)?, name: data.target_name().to_owned() };
+        let transform = Mapping { fitted: self.transform.fit(data)?, name: data.target_name().to_owned() };
         let transformed = transform.forward(data)?;
         let inner = self.regressor.fit(&transformed)?;
         let smear =
@@ -103,8 +91,9 @@ fn smear(data: &Dataset, predicted: &[f64]) -> Vec<(f64, f64)> {
 
 /// A fitted transform of the one column that has this name.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Mapping {
-    fitted: Arc<dyn FittedTransformer>,
+    fitted: AnyFitted,
     name: String,
 }
 
@@ -135,6 +124,7 @@ impl Mapping {
 
 /// What [`TransformedTarget`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TransformedTargetModel {
     inner: AnyModel,
     transform: Mapping,
@@ -150,7 +140,7 @@ impl TransformedTargetModel {
 
     /// The fitted transform, if it is an `F`.
     pub fn transform<F: FittedTransformer>(&self) -> Option<&F> {
-        (&*self.transform.fitted as &dyn Any).downcast_ref()
+        self.transform.fitted.as_any().downcast_ref()
     }
 
     /// `data` with its target transformed, as the inner model saw it.

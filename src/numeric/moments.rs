@@ -3,6 +3,7 @@
 //! A NaN or an infinity in the input gives a result that is not finite, so callers can check
 //! their input after the fact, and only when something is wrong.
 
+use super::double::Double;
 use super::reduce::{sum, sums};
 use super::{ROUNDING, in_safe_range, unit_scale};
 
@@ -48,6 +49,7 @@ pub(crate) fn mean_and_rms(a: &[f64], b: Option<&[f64]>, offset: f64, weights: O
 /// The centre and spread of a sample, by the corrected two-pass method of Chan, Golub and LeVeque
 /// (1983), "Algorithms for computing the sample variance".
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Moments {
     rough_mean: f64,
     correction: f64,
@@ -95,6 +97,11 @@ impl Moments {
         self.spread <= ROUNDING * self.rough_mean.abs()
     }
 
+    /// The share of the variance that is explained if errors have this root mean square, unless there is none.
+    pub fn explained(&self, error: f64) -> Option<f64> {
+        (!self.is_constant()).then(|| 1.0 - (error / self.spread).powi(2))
+    }
+
     pub fn is_finite(&self) -> bool {
         self.mean().is_finite() && self.spread.is_finite()
     }
@@ -111,6 +118,36 @@ impl Moments {
             [z * z * z, (z * z) * (z * z)]
         });
         (third / values.len() as f64, fourth / values.len() as f64 - 3.0)
+    }
+}
+
+/// Moments with the weight behind them, so that those of two samples can be joined.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Tally(Option<(Moments, f64)>);
+
+impl Tally {
+    pub fn new(moments: Moments, weight: f64) -> Self {
+        Self((weight > 0.0).then_some((moments, weight)))
+    }
+
+    pub fn moments(&self) -> Option<Moments> {
+        self.0.map(|own| own.0)
+    }
+
+    /// The share of both samples' weight that `other` has.
+    pub fn share_of(&self, other: &Self) -> f64 {
+        let [own, other] = [self, other].map(|tally| tally.0.map_or(0.0, |own| own.1));
+        other / (own + other)
+    }
+
+    pub fn merged(&self, other: &Self) -> Self {
+        let (Some((a, a_weight)), Some((b, b_weight))) = (self.0, other.0) else { return Self(self.0.or(other.0)) };
+        let (gap, share, rest) =
+            ((b.rough_mean - a.rough_mean) + (b.correction - a.correction), self.share_of(other), other.share_of(self));
+        let Double { high: rough_mean, low: correction } = Double::sum(a.rough_mean, a.correction + share * gap);
+        let spread = (rest.sqrt() * a.spread).hypot(share.sqrt() * b.spread).hypot((share * rest).sqrt() * gap);
+        Self(Some((Moments { rough_mean, correction, spread }, a_weight + b_weight)))
     }
 }
 

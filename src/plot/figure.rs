@@ -6,6 +6,7 @@ use crate::data::Numeric;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Plot {
     /// What it shows.
     pub title: String,
@@ -24,11 +25,13 @@ pub struct Plot {
 /// Several plots, two to a row.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Figure(pub Vec<Plot>);
 
 /// One direction of a plot.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Axis {
     /// What it measures.
     pub label: String,
@@ -39,6 +42,7 @@ pub struct Axis {
 /// How an axis places values.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub enum Scale {
     /// Equal steps for equal differences.
     Linear,
@@ -51,6 +55,7 @@ pub enum Scale {
 /// What a line stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub enum Role {
     /// The trend or result to look at.
     Main,
@@ -66,6 +71,7 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's sentence names its fields")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub enum Layer {
     /// A point at each `x` and `y`.
     Points { x: Numeric, y: Numeric },
@@ -84,6 +90,7 @@ pub enum Layer {
 /// A row to look at.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Flagged {
     /// Its [source row](crate::Table::source_row).
     pub row: usize,
@@ -94,6 +101,7 @@ pub struct Flagged {
 /// A rectangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Bar {
     /// Its two ends across.
     pub x: (f64, f64),
@@ -104,6 +112,7 @@ pub struct Bar {
 /// Tukey's summary of one category's values. Those beyond the whiskers are in a layer of points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct BoxAndWhiskers {
     /// The category's position.
     pub category: usize,

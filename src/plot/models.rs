@@ -28,7 +28,7 @@ fn intervals(model: &dyn Any, features: &Table) -> Option<(Vec<Interval>, &'stat
     }
     match model.downcast_ref::<PipelineModel>() {
         Some(pipeline) => intervals(pipeline.inner(), &pipeline.transform(features).ok()?),
-        None => intervals(model.downcast_ref::<AnyModel>()?.as_model(), features),
+        None => intervals(model.downcast_ref::<AnyModel>()?.as_any(), features),
     }
 }
 

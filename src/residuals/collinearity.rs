@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 /// The generalised variance inflation factor of Fox and Monette (1992), as in R's `car::vif`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GeneralizedVif {
     /// The column's name.
     pub column: String,

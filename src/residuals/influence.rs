@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Influence {
     /// How far each row's own target moves its fitted value, from 0 to 1.
     pub leverage: Vec<f64>,
@@ -29,9 +30,12 @@ pub struct Influence {
     pub cooks_distance: Vec<Option<f64>>,
     /// The [variance inflation factor](super::vif) of each column, by name.
     pub vif: BTreeMap<String, f64>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) collinearity: Vec<Collinearity>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) linear: LinearResiduals,
     /// The residual standard error, unless the fit is perfect.
+    #[cfg_attr(feature = "serde", serde(skip))]
     sigma: Option<f64>,
 }
 

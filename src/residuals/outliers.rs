@@ -8,6 +8,7 @@ use crate::stats::varying_moments;
 /// How far out a residual must lie to be flagged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum OutlierRule {
     /// More than this many standard deviations from the mean. Outliers enlarge the standard
     /// deviation, so in n rows no score can pass (n − 1)/√n.
@@ -37,6 +38,7 @@ impl Default for OutlierRule {
 /// A row with a large residual.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Outlier {
     /// Its [source row](crate::Table::source_row).
     pub row: usize,

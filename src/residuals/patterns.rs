@@ -13,6 +13,7 @@ const MOST_RANGES: usize = 10_000;
 /// The errors of the rows whose predictions fall in one range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ErrorRange {
     /// The lowest prediction in the range.
     pub from: f64,
@@ -31,6 +32,7 @@ pub struct ErrorRange {
 /// How the residuals move with one numeric feature.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FeaturePattern {
     /// The feature's name.
     pub column: String,

@@ -129,6 +129,7 @@ impl Residuals {
 /// The centre, spread and shape of residuals.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ResidualSummary {
     /// The mean.
     pub mean: f64,
@@ -158,5 +159,19 @@ impl ResidualSummary {
             .chain([self.skewness, self.kurtosis]);
         let header = ["mean", "sd", "min", "25%", "median", "75%", "max", "skewness", "kurtosis"];
         text::Grid::new(header, [values.map(text::optional)])
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Residuals {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let mut fields = to.serialize_struct("Residuals", 5)?;
+        fields.serialize_field("source_rows", &self.source_rows())?;
+        fields.serialize_field("actual", self.actual())?;
+        fields.serialize_field("predicted", self.predicted())?;
+        fields.serialize_field("raw", self.raw())?;
+        fields.serialize_field("weights", &self.data.weights())?;
+        fields.end()
     }
 }

@@ -12,6 +12,7 @@ use std::fmt;
 
 /// Whether a model is too flexible for its data, or too simple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Balance {
     /// Too flexible: it learns noise.
     Overfitting,
@@ -38,6 +39,7 @@ impl Balance {
 /// A move that was tried, and helped.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Advice {
     /// The setting to move.
     pub setting: &'static str,
@@ -52,6 +54,7 @@ pub struct Advice {
 /// The result of [`assess`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Assessment {
     /// The verdict.
     pub balance: Balance,

@@ -11,6 +11,7 @@ use crate::transform::{Splines, StandardScaler};
 
 /// The way to move a setting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Direction {
     /// Raise it.
     Up,

@@ -5,7 +5,7 @@ use crate::diagnostics::ResidualSource;
 use crate::error::{Error, Result, enough_rows, proper_fraction};
 use crate::models::Interval;
 use crate::numeric::order::{snapped, sorted};
-use crate::regressor::{AnyModel, Model, Regressor, forward_model};
+use crate::regressor::{AnyModel, AnyRegressor, Model, Regressor, forward_model};
 
 /// Fits a regressor to some rows, and sizes prediction intervals by its errors on the others: split
 /// conformal prediction (Lei and others, 2018).
@@ -24,16 +24,17 @@ use crate::regressor::{AnyModel, Model, Regressor, forward_model};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Conformal<R> {
-    regressor: R,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Conformal {
+    regressor: AnyRegressor,
     calibration_share: f64,
     seed: u64,
 }
 
-impl<R: Regressor> Conformal<R> {
+impl Conformal {
     /// Keeps a quarter of the rows to size the intervals.
-    pub fn new(regressor: R) -> Self {
-        Self { regressor, calibration_share: 0.25, seed: 0 }
+    pub fn new(regressor: impl Regressor + 'static) -> Self {
+        Self { regressor: regressor.boxed(), calibration_share: 0.25, seed: 0 }
     }
 
     /// The share of the rows that size the intervals, and are not fitted.
@@ -47,13 +48,13 @@ impl<R: Regressor> Conformal<R> {
     }
 }
 
-impl<R: Regressor> Regressor for Conformal<R> {
+impl Regressor for Conformal {
     type Model = ConformalModel;
 
     fn fit(&self, data: &Dataset) -> Result<ConformalModel> {
         let share = proper_fraction("calibration_share", self.calibration_share)?;
         let (train, calibration) = data.without_weightless().split(share, self.seed)?;
-        let inner = AnyModel::new(self.regressor.fit(&train)?);
+        let inner = self.regressor.fit(&train)?;
         let predicted = super::cross_validation::predict(&inner, &calibration)?;
         Ok(ConformalModel::new(inner, &calibration, &predicted))
     }
@@ -61,6 +62,7 @@ impl<R: Regressor> Regressor for Conformal<R> {
 
 /// A model with the sizes of its errors on rows that it has not seen.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ConformalModel {
     inner: AnyModel,
     /// In ascending order.

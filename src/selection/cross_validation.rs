@@ -19,6 +19,7 @@ const PARTS: usize = 10;
 /// A measured value with its uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Estimate {
     /// The value.
     pub value: f64,
@@ -36,6 +37,7 @@ impl fmt::Display for Estimate {
 /// One fold's scores. One is `None` where the metric is undefined, as R² is for a single row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FoldScore {
     /// On the rows that were fitted.
     pub train: Option<f64>,
@@ -50,6 +52,7 @@ pub struct FoldScore {
 /// The result of [`cross_validate`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct CrossValidation {
     /// What the scores measure.
     pub metric: Metric,
@@ -61,8 +64,11 @@ pub struct CrossValidation {
     pub folds: Vec<FoldScore>,
     /// Each row's out-of-fold prediction in the first round, if it was tested.
     pub predictions: Vec<Option<f64>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     data: Dataset,
+    #[cfg_attr(feature = "serde", serde(skip))]
     aims_at_mean: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) pooled: Pooled,
 }
 
@@ -160,9 +166,12 @@ impl CrossValidation {
         let left = 1.0 - self.metric.gain(other.score.value, self.score.value);
         let left = if matches!(self.metric, Metric::Mse | Metric::R2) { left.sqrt() } else { left };
         let gap = self.pooled.minus(&other.pooled);
-        // One wild fold inflates the standard error, so a lead in every fold also counts.
-        let is_unanimous =
-            gap.parts.as_ref().is_some_and(|parts| parts.len() >= 5 && parts.iter().all(|part| part * gap.score > 0.0));
+        // One wild fold inflates the standard error, so a lead in every fold also counts, unless the folds are tiny.
+        let is_unanimous = self.data.n_rows() >= 100
+            && gap
+                .parts
+                .as_ref()
+                .is_some_and(|parts| parts.len() >= 5 && parts.iter().all(|part| part * gap.score > 0.0));
         left <= 0.8 || (left <= 0.99 && (is_unanimous || gap.p_value().is_some_and(|p| p < 0.2)))
     }
 

@@ -14,6 +14,7 @@ use std::sync::Mutex;
 /// The scores at one value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CurvePoint {
     /// The setting's value, or the mean number of training rows.
     pub at: f64,
@@ -26,6 +27,7 @@ pub struct CurvePoint {
 /// A validation or learning curve.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Curve {
     /// What varies.
     pub varied: String,

@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 const MOST_FOLDS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Kind {
     Shuffled,
     Grouped(Column),
@@ -22,6 +23,7 @@ enum Kind {
 /// There are at most 10,000 folds in all. The default is five shuffled ones.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Folds {
     kind: Kind,
     count: usize,
@@ -33,6 +35,7 @@ pub struct Folds {
 /// The positions of the rows on each side of one division.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fold {
     /// The rows to fit to.
     pub train: Vec<usize>,

@@ -18,6 +18,7 @@ const GRID: usize = 40;
 /// How much a model leans on one column.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Importance {
     /// The column.
     pub column: String,
@@ -63,6 +64,7 @@ pub fn permutation_importance(
 /// The mean prediction as one column is set to each of some values.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PartialDependence {
     /// The column.
     pub column: String,

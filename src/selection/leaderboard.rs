@@ -15,6 +15,7 @@ const SHOWN: usize = 15;
 /// One regressor's place.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Standing {
     /// Its name.
     pub name: String,
@@ -31,6 +32,7 @@ pub struct Standing {
 /// Regressors from best to worst. The best of many is flattered by its luck.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Leaderboard {
     /// What the scores measure.
     pub metric: Metric,

@@ -27,4 +27,6 @@ pub use inspection::{Importance, PartialDependence, partial_dependence, permutat
 pub use leaderboard::{Leaderboard, Standing, compare};
 pub use recalibrated::{Recalibrated, RecalibratedModel};
 pub use remedies::{Attempt, Improvement, try_remedies};
+#[cfg(feature = "serde")]
+pub(crate) use repairs::Reweighted;
 pub use search::{Search, SearchModel, log_spaced};

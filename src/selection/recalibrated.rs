@@ -16,6 +16,7 @@ use crate::transform::{DropColumns, Imputer};
 /// That mends predictions that are shifted or too timid, and the trends that forests and neighbours flatten.
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Recalibrated(AnyRegressor);
 
 impl Recalibrated {
@@ -53,6 +54,7 @@ impl Regressor for Recalibrated {
 
 /// What [`Recalibrated`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RecalibratedModel {
     schema: Schema,
     inner: AnyModel,

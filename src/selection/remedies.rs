@@ -19,6 +19,7 @@ const ENOUGH_ROWS: usize = 2_000;
 /// One change that was tried.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Attempt {
     /// The number of changes that had been kept before it.
     pub round: usize,
@@ -35,6 +36,7 @@ pub struct Attempt {
 /// The result of [`try_remedies`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Improvement {
     /// The regressor with the changes that were kept; the given one if there is none.
     pub regressor: AnyRegressor,

@@ -119,7 +119,8 @@ pub(super) fn repairs(remedy: &Remedy, regressor: &AnyRegressor, made: &[Repair]
 
 /// Fits twice, the second time with the weights that the first fit's diagnosis gives.
 #[derive(Debug)]
-struct Reweighted(AnyRegressor);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Reweighted(AnyRegressor);
 
 impl Regressor for Reweighted {
     type Model = AnyModel;

@@ -162,6 +162,7 @@ impl<R: Regressor + Clone> Regressor for Search<R> {
 
 /// What [`Search`] fits: the best candidate, with the evidence for it.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SearchModel {
     inner: AnyModel,
     leaderboard: Leaderboard,

@@ -15,6 +15,7 @@ const COVARIANCE: &str = "the covariance";
 /// A square matrix whose rows and columns have names.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct LabeledMatrix {
     /// The name of each row and column.
     pub names: Vec<String>,

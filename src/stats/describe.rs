@@ -11,6 +11,7 @@ use std::fmt;
 /// A summary of each column of a table. It prints as a table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Description {
     /// The numeric columns, in order.
     pub numeric: Vec<NumericSummary>,
@@ -21,6 +22,7 @@ pub struct Description {
 /// The statistics of a numeric column's present values, each `None` if there are too few.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NumericSummary {
     /// The column's name.
     pub name: String,
@@ -39,6 +41,7 @@ pub struct NumericSummary {
 /// The levels of a categorical column.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CategoricalSummary {
     /// The column's name.
     pub name: String,
@@ -49,6 +52,7 @@ pub struct CategoricalSummary {
 /// How often each value of a column occurs.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ValueCounts {
     /// Each value as text with its count, most frequent first; ties in the values' order.
     pub counts: Vec<(String, usize)>,

@@ -2,6 +2,7 @@
 
 use crate::numeric::distributions::{chi_squared_tail, f_tail};
 use crate::text;
+use std::borrow::Cow;
 use std::fmt;
 
 /// The outcome of a statistical test.
@@ -10,11 +11,12 @@ use std::fmt;
 /// large the departure is: with enough rows, a harmless one gives a p-value near 0.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TestResult {
     /// The test, and its variant where there are several.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     /// The hypothesis tested, such as "the values are normal".
-    pub null: &'static str,
+    pub null: Cow<'static, str>,
     /// The test statistic.
     pub statistic: f64,
     /// The chance of a statistic at least this extreme if the null hypothesis holds.
@@ -28,6 +30,7 @@ pub struct TestResult {
 /// How far a p-value can be taken at face value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum PValueKind {
     /// From the test's distribution, or its usual approximation.
     Regular,
@@ -39,6 +42,7 @@ pub enum PValueKind {
 
 /// The degrees of freedom of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum DegreesOfFreedom {
     /// The distribution has none.
     None,
@@ -51,7 +55,14 @@ pub enum DegreesOfFreedom {
 impl TestResult {
     pub(crate) fn new(name: &'static str, null: &'static str, statistic: f64, p_value: f64) -> Self {
         let p_value = p_value.clamp(0.0, 1.0);
-        Self { name, null, statistic, p_value, p_value_kind: PValueKind::Regular, df: DegreesOfFreedom::None }
+        Self {
+            name: name.into(),
+            null: null.into(),
+            statistic,
+            p_value,
+            p_value_kind: PValueKind::Regular,
+            df: DegreesOfFreedom::None,
+        }
     }
 
     pub(crate) fn chi_squared(name: &'static str, null: &'static str, statistic: f64, df: usize) -> Self {

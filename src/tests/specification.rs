@@ -35,6 +35,7 @@ pub(crate) fn reset_of(linear: &LinearResiduals) -> Result<TestResult> {
 /// The row that fits worst, and whether chance explains it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct OutlierTest {
     /// Its [source row](crate::Table::source_row).
     pub row: usize,

@@ -12,6 +12,7 @@ use std::sync::Arc;
 /// Where the edges are learned, the outer bins are open-ended, so every new value has a bin.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Binner {
     bins: Bins,
     labels: Option<Vec<String>>,
@@ -60,7 +61,10 @@ impl Transformer for Binner {
 
 /// What [`Binner`] fits.
 #[derive(Clone, Debug)]
-pub struct FittedBinner(Learned<(Vec<f64>, Arc<[String]>)>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FittedBinner(#[cfg_attr(feature = "serde", serde(deserialize_with = "sound_bins"))] EdgesAndLabels);
+
+type EdgesAndLabels = Learned<(Vec<f64>, Arc<[String]>)>;
 
 impl FittedBinner {
     /// The exact edges of a column's bins.
@@ -77,3 +81,6 @@ impl FittedTransformer for FittedBinner {
         })
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(fn sound_bins: EdgesAndLabels, |own| own.iter().all(|(_, (edges, labels))| !labels.is_empty() && edges.len() == labels.len() + 1));

@@ -11,6 +11,7 @@ const MOST_BINS: usize = 100_000;
 /// Where the edges of the bins lie. A count converts to `EqualWidth`, and numbers to `Edges`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Bins {
     /// This many of equal width. The first is widened by 0.1% of the range, to hold the minimum.
     EqualWidth(usize),
@@ -143,6 +144,7 @@ fn rounded(edge: f64, precision: i32) -> f64 {
 /// Values sorted into bins. Each bin holds its upper edge, and the first also its lower one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Binned {
     /// The exact edges, one more than there are bins.
     pub edges: Vec<f64>,

@@ -10,6 +10,7 @@ use crate::numeric::{order::quantiles, reduce::map_to};
 /// Replaces each value beyond a limit, learned in training, by that limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Clipper {
     quantiles: (f64, f64),
     reach: f64,
@@ -48,7 +49,8 @@ impl Transformer for Clipper {
 
 /// What [`Clipper`] fits.
 #[derive(Clone, Debug)]
-pub struct FittedClipper(Learned<(f64, f64)>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FittedClipper(#[cfg_attr(feature = "serde", serde(deserialize_with = "sound_limits"))] Learned<(f64, f64)>);
 
 impl FittedClipper {
     /// The lower and upper limit of a column.
@@ -65,3 +67,6 @@ impl FittedTransformer for FittedClipper {
         })
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(fn sound_limits: Learned<(f64, f64)>, |own| own.iter().all(|(_, (low, high))| low <= high));

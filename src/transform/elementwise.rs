@@ -8,6 +8,7 @@ use crate::numeric::buffer::Zeroed;
 use crate::numeric::elementary::{exp, exp_m1, ln, ln_1p};
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Function {
     Log,
     Exp,
@@ -64,6 +65,7 @@ impl Function {
 
 /// What [`Log`], [`Log1p`], [`Expm1`] and [`Sqrt`] fit: the names of their columns.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedElementwise(Learned<Function>);
 
 impl FittedTransformer for FittedElementwise {
@@ -81,6 +83,7 @@ macro_rules! elementwise {
     ($($(#[$doc:meta])* $transformer:ident, $function:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         pub struct $transformer;
 
         impl Transformer for $transformer {

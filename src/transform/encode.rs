@@ -1,7 +1,7 @@
 //! From labels to numbers, and from numbers to labels.
 
 use super::bins::check_labels;
-use super::learned::{Columns, Learned, check_size, labels, numbers};
+use super::learned::{Chosen, Columns, Learned, check_size, labels, numbers};
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Categorical, Column, Numeric, Origin, Table};
 use crate::error::{Error, Result, all_within, no_infinity};
@@ -29,6 +29,7 @@ fn from_code(code: u32, value: f64) -> f64 {
 /// The linear and tree models need no such step. An unseen level is an error; see [`RareLevels`](super::RareLevels).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct OneHot {
     drop_first: bool,
 }
@@ -57,6 +58,7 @@ impl Transformer for OneHot {
 
 /// What [`OneHot`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedOneHot {
     levels: Learned<Arc<[String]>>,
     first: usize,
@@ -115,6 +117,7 @@ impl FittedTransformer for FittedOneHot {
 /// Replaces each label by the position of its level, from 0. An unseen level is an error.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ordinal {
     order: Option<Arc<[String]>>,
 }
@@ -144,6 +147,7 @@ impl Transformer for Ordinal {
 
 /// What [`Ordinal`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedOrdinal(Learned<Arc<[String]>>);
 
 impl FittedTransformer for FittedOrdinal {
@@ -169,23 +173,25 @@ impl FittedTransformer for FittedOrdinal {
 
 /// Makes each distinct number a level, for codes such as an hour or a postcode. Levels are in numeric order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AsCategorical;
 
 impl Transformer for AsCategorical {
     type Fitted = FittedAsCategorical;
 
     fn fit(&self, table: &Table) -> Result<FittedAsCategorical> {
-        Learned::from_columns(table, |_, column| Ok(column.as_numeric().map(drop))).map(FittedAsCategorical)
+        Learned::numeric_columns(table).map(FittedAsCategorical)
     }
 }
 
 /// What [`AsCategorical`] fits: the names of its columns.
 #[derive(Clone, Debug)]
-pub struct FittedAsCategorical(Learned<()>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FittedAsCategorical(Learned<Chosen>);
 
 impl FittedTransformer for FittedAsCategorical {
     fn transform(&self, table: &Table) -> Result<Table> {
-        self.0.replace(table, |name, (), column| {
+        self.0.replace(table, |name, Chosen, column| {
             let values = numbers(name, column)?;
             no_infinity(name, values)?;
             let mut distinct = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
@@ -199,7 +205,7 @@ impl FittedTransformer for FittedAsCategorical {
     }
 
     fn inverse_transform(&self, table: &Table) -> Result<Table> {
-        self.0.replace(table, |name, (), column| {
+        self.0.replace(table, |name, Chosen, column| {
             let parse = |label: Option<&str>| {
                 label.map_or(Ok(f64::NAN), |label| label.parse().map_err(|_| Error::was_numeric(name)))
             };

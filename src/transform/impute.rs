@@ -9,6 +9,7 @@ use crate::numeric::order::{median, sorted};
 use crate::numeric::reduce::map_values;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Rule {
     Mean,
     Median,
@@ -22,6 +23,7 @@ enum Rule {
 /// level, or a [`label`](Self::label).
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Imputer {
     rule: Rule,
     label: Option<String>,
@@ -79,6 +81,7 @@ impl Imputer {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Fill {
     Number(f64),
     Label(String),
@@ -104,6 +107,7 @@ impl Transformer for Imputer {
 
 /// What [`Imputer`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedImputer(Learned<(Fill, bool)>);
 
 impl FittedImputer {

@@ -15,10 +15,11 @@ pub(super) type Columns = Vec<(String, Column)>;
 
 /// Something learned for each of some columns of a table.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 pub(super) struct Learned<P> {
     pub schema: Schema,
     /// One for each column of the schema; `None` for those that pass through.
-    parts: Vec<Option<P>>,
+    pub parts: Vec<Option<P>>,
 }
 
 impl<P: Send + Sync> Learned<P> {
@@ -135,6 +136,17 @@ pub(super) fn map_checked<Z: Zeroed>(
     Err(Error::OutOfDomain { row, column: name.to_owned(), value: values[row], want })
 }
 
+/// Marks a column of which nothing is learned. `Some(())` would be saved as `None`.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Chosen;
+
+impl Learned<Chosen> {
+    pub fn numeric_columns(table: &Table) -> Result<Self> {
+        Self::from_columns(table, |_, column| Ok(column.as_numeric().map(|_| Chosen)))
+    }
+}
+
 /// Refuses an expansion that is too large to be meant.
 pub(super) fn check_size(what: &str, rows: usize, columns: usize, advice: &'static str) -> Result<()> {
     for (unit, got, limit) in
@@ -146,3 +158,6 @@ pub(super) fn check_size(what: &str, rows: usize, columns: usize, advice: &'stat
     }
     Ok(())
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(Learned<P>, |own| own.parts.len() == own.schema.names().len());

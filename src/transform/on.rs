@@ -1,6 +1,6 @@
 //! Narrowing a transformer to some columns.
 
-use super::{ColumnKinds, FittedTransformer, Transformer};
+use super::{AnyFitted, ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Column, Dataset, Schema, Table};
 use crate::error::{Error, Result, same_length};
 
@@ -9,13 +9,14 @@ use crate::error::{Error, Result, same_length};
 /// Columns that keep their names keep their places. New ones go where the last named column was.
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct On<T> {
     pub(super) inner: T,
     pub(super) columns: Vec<String>,
 }
 
 impl<T: Transformer> On<T> {
-    fn fit_with(&self, table: &Table, fit: impl FnOnce(Table) -> Result<T::Fitted>) -> Result<FittedOn<T::Fitted>> {
+    fn fit_with(&self, table: &Table, fit: impl FnOnce(Table) -> Result<T::Fitted>) -> Result<FittedOn> {
         let chosen = table.select(&self.columns)?;
         for (name, column) in chosen.iter() {
             let (got, want) = match (column, T::ACTS_ON) {
@@ -28,14 +29,14 @@ impl<T: Transformer> On<T> {
             return Err(Error::ColumnKind { column: name.to_owned(), got, want });
         }
         let no_rows = chosen.gather(&[]);
-        let inner = fit(chosen)?;
+        let inner = AnyFitted::new(fit(chosen)?);
         let outputs = inner.transform(&no_rows).map_or_else(|_| self.columns.clone(), |table| table.names().to_vec());
         Ok(FittedOn { inner, schema: table.schema().clone(), inputs: self.columns.clone(), outputs })
     }
 }
 
 impl<T: Transformer> Transformer for On<T> {
-    type Fitted = FittedOn<T::Fitted>;
+    type Fitted = FittedOn;
     const ACTS_ON: ColumnKinds = T::ACTS_ON;
 
     fn fit(&self, table: &Table) -> Result<Self::Fitted> {
@@ -49,21 +50,22 @@ impl<T: Transformer> Transformer for On<T> {
 
 /// What [`On`] fits.
 #[derive(Clone, Debug)]
-pub struct FittedOn<F> {
-    inner: F,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FittedOn {
+    inner: AnyFitted,
     schema: Schema,
     inputs: Vec<String>,
     outputs: Vec<String>,
 }
 
-impl<F> FittedOn<F> {
-    /// The fitted transformer inside.
-    pub fn inner(&self) -> &F {
-        &self.inner
+impl FittedOn {
+    /// The fitted transformer inside, if it is an `F`.
+    pub fn inner<F: FittedTransformer>(&self) -> Option<&F> {
+        self.inner.as_any().downcast_ref()
     }
 }
 
-impl<F: FittedTransformer> FittedTransformer for FittedOn<F> {
+impl FittedTransformer for FittedOn {
     fn transform(&self, table: &Table) -> Result<Table> {
         splice(&self.schema.lend_names(table)?, &self.inputs, |chosen| self.inner.transform(chosen))
     }

@@ -1,6 +1,6 @@
 //! Powers and products of columns.
 
-use super::learned::{Columns, Learned, check_size};
+use super::learned::{Chosen, Columns, Learned, check_size};
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Numeric, Origin, Table};
 use crate::error::{Error, Result, all_within, no_infinity};
@@ -13,6 +13,7 @@ use crate::numeric::reduce::map_each;
 /// its raw powers lose the digits in which they differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PolynomialFeatures {
     degree: usize,
     interactions_only: bool,
@@ -38,7 +39,7 @@ impl Transformer for PolynomialFeatures {
         if !(1..=100).contains(&self.degree) {
             return Err(Error::parameter("degree", self.degree as f64, "from 1 to 100"));
         }
-        let inputs = Learned::from_columns(table, |_, column| Ok(column.as_numeric().map(drop)))?;
+        let inputs = Learned::numeric_columns(table)?;
         let (width, step) = (inputs.iter().count(), usize::from(self.interactions_only));
         let (mut products, mut previous): (_, Vec<Vec<usize>>) = (Vec::new(), (0..width).map(|j| vec![j]).collect());
         for _ in 1..self.degree {
@@ -54,26 +55,32 @@ impl Transformer for PolynomialFeatures {
                 previous.iter().flat_map(|factors| next(factors).map(move |j| [factors, &[j][..]].concat())).collect();
             products.extend_from_slice(&previous);
         }
-        Ok(FittedPolynomialFeatures { inputs, products })
+        Ok(FittedPolynomialFeatures(Products { inputs, products }))
     }
 }
 
 /// What [`PolynomialFeatures`] fits.
 #[derive(Clone, Debug)]
-pub struct FittedPolynomialFeatures {
-    inputs: Learned<()>,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FittedPolynomialFeatures(Products);
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
+struct Products {
+    inputs: Learned<Chosen>,
     /// The factors of each product, as ascending positions among the inputs.
     products: Vec<Vec<usize>>,
 }
 
 impl FittedTransformer for FittedPolynomialFeatures {
     fn transform(&self, table: &Table) -> Result<Table> {
-        let table = self.inputs.schema.lend_names(table)?;
-        let input = |(name, ()): (&'_ str, &())| {
+        let table = self.0.inputs.schema.lend_names(table)?;
+        let input = |(name, _): (&'_ str, &Chosen)| {
             table.numeric(name).and_then(|values| no_infinity(name, values).map(|()| (name.to_owned(), values)))
         };
-        let inputs = self.inputs.iter().map(input).collect::<Result<Vec<_>>>().map_err(|error| table.locate(error))?;
-        let products = map_each(&self.products, table.n_rows(), |factors| {
+        let inputs =
+            self.0.inputs.iter().map(input).collect::<Result<Vec<_>>>().map_err(|error| table.locate(error))?;
+        let products = map_each(&self.0.products, table.n_rows(), |factors| {
             let power = |run: &[usize]| {
                 if run.len() == 1 { inputs[run[0]].0.clone() } else { format!("{}^{}", inputs[run[0]].0, run.len()) }
             };
@@ -94,3 +101,9 @@ impl FittedTransformer for FittedPolynomialFeatures {
         table.with_more(products)
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(Products, |own| {
+    let width = own.inputs.iter().count();
+    own.products.iter().all(|factors| !factors.is_empty() && factors.iter().all(|&factor| factor < width))
+});

@@ -11,6 +11,7 @@ use crate::numeric::moments::Moments;
 use crate::numeric::reduce::{extremes, map_values};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Family {
     BoxCox,
     YeoJohnson,
@@ -42,6 +43,7 @@ impl Family {
 /// A transform as a function of the logarithm, shifted and scaled to have value 0 and slope 1 at a
 /// pivot. With the pivot among the data, no λ overflows or collapses them; at 0 it is the usual formula.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Curve {
     family: Family,
     lambda: f64,
@@ -104,6 +106,7 @@ impl Curve {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Power {
     curve: Curve,
     mean: f64,
@@ -158,6 +161,7 @@ impl Power {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Settings {
     family: Family,
     lambda: Option<f64>,
@@ -203,6 +207,7 @@ macro_rules! power {
         /// line in the logarithm instead.
         #[derive(Clone, Copy, Debug, PartialEq)]
         #[must_use]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         pub struct $transformer(Settings);
 
         impl $transformer {
@@ -266,6 +271,7 @@ power! {
 
 /// What [`BoxCox`] and [`YeoJohnson`] fit.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedPower(Learned<Power>);
 
 impl FittedPower {

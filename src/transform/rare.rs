@@ -13,6 +13,7 @@ use std::sync::Arc;
 /// the most frequent level instead.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RareLevels {
     count: usize,
     share: f64,
@@ -37,6 +38,7 @@ impl RareLevels {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 struct Merge {
     /// The levels that are left, the merged one last.
     levels: Arc<[String]>,
@@ -69,6 +71,7 @@ impl Transformer for RareLevels {
 
 /// What [`RareLevels`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedRareLevels(Learned<Merge>);
 
 impl FittedRareLevels {
@@ -88,3 +91,6 @@ impl FittedTransformer for FittedRareLevels {
         })
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(Merge, |own| (own.fallback as usize) < own.levels.len());

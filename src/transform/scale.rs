@@ -2,7 +2,7 @@
 
 use super::learned::{Learned, map_checked};
 use super::{ColumnKinds, FittedTransformer, TargetTransform, Transformer};
-use crate::data::Table;
+use crate::data::{Schema, Table};
 use crate::error::{Error, Result, fraction, representable};
 use crate::numeric::{ROUNDING, moments::Moments, order::quantiles, reduce::extremes};
 
@@ -10,6 +10,7 @@ use crate::numeric::{ROUNDING, moments::Moments, order::quantiles, reduce::extre
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StandardScaler;
 
 impl StandardScaler {
@@ -22,6 +23,7 @@ impl StandardScaler {
 /// Maps the smallest and largest training value to the ends of a range. New values may fall outside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MinMaxScaler {
     range: (f64, f64),
 }
@@ -47,6 +49,7 @@ impl Default for MinMaxScaler {
 /// Subtracts the median and divides by the distance between two quantiles, which outliers cannot move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RobustScaler {
     quantiles: (f64, f64),
 }
@@ -79,6 +82,7 @@ pub(super) fn quantile_range(low: f64, high: f64) -> Result<()> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Scaling {
     center: f64,
     /// `None` where there was no spread to divide by.
@@ -86,6 +90,10 @@ struct Scaling {
 }
 
 impl Scaling {
+    fn standard(moments: Moments) -> Result<Self> {
+        Self::new(moments.mean(), moments.spread, moments.mean())
+    }
+
     /// `size` is that of the values between which the spread was measured.
     fn new(center: f64, spread: f64, size: f64) -> Result<Self> {
         Ok(Self {
@@ -97,6 +105,7 @@ impl Scaling {
 
 /// What the scalers fit: `(value − center) / scale` for each numeric column.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedScaler {
     columns: Learned<Scaling>,
     /// Where 0 and 1 then go.
@@ -106,6 +115,16 @@ pub struct FittedScaler {
 impl FittedScaler {
     fn new(table: &Table, learn: impl Fn(&[f64]) -> Result<Scaling> + Sync + Send) -> Result<Self> {
         Ok(Self { columns: Learned::from_numbers(table, |_, values| learn(values))?, range: (0.0, 1.0) })
+    }
+
+    /// The standard scaler for the numeric columns of `schema`, given the moments at each position.
+    pub(crate) fn standard(schema: &Schema, moments: impl Fn(usize) -> Option<Moments>) -> Result<Self> {
+        let scaling = |(position, name): (usize, &String)| {
+            let own = || moments(position).ok_or_else(|| Error::EmptyColumn { column: name.clone() });
+            schema.levels(position).is_none().then(|| Scaling::standard(own()?)).transpose()
+        };
+        let parts = schema.names().iter().enumerate().map(scaling).collect::<Result<_>>()?;
+        Ok(Self { columns: Learned { schema: schema.clone(), parts }, range: (0.0, 1.0) })
     }
 
     /// What is subtracted from a column: its mean, minimum or median.
@@ -149,10 +168,7 @@ impl Transformer for StandardScaler {
     const ACTS_ON: ColumnKinds = ColumnKinds::Numeric;
 
     fn fit(&self, table: &Table) -> Result<FittedScaler> {
-        FittedScaler::new(table, |values| {
-            let moments = Moments::of(values);
-            Scaling::new(moments.mean(), moments.spread, moments.mean())
-        })
+        FittedScaler::new(table, |values| Scaling::standard(Moments::of(values)))
     }
 }
 

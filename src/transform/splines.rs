@@ -16,6 +16,7 @@ const MOST_DF: usize = 100;
 /// columns, and a column with under three distinct values stays as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Splines {
     df: usize,
     /// `None` for a natural spline.
@@ -62,8 +63,11 @@ impl Transformer for Splines {
 
 /// What [`Splines`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedSplines {
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "sound_knots"))]
     knots: Learned<Vec<f64>>,
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "sound_degree"))]
     degree: Option<usize>,
 }
 
@@ -91,3 +95,9 @@ impl FittedTransformer for FittedSplines {
         })
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(fn sound_knots: Learned<Vec<f64>>, |own| own.iter().all(|(_, knots)| knots.len() != 1 && knots.len() <= MOST_DF + 1 && knots.is_sorted()));
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(fn sound_degree: Option<usize>, |own| own.is_none_or(|degree| (1..=10).contains(&degree)));

@@ -11,6 +11,7 @@ use std::sync::Arc;
 type Named = (String, Vec<f64>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Form {
     Product,
     Logarithm,
@@ -20,6 +21,7 @@ enum Form {
 /// Adds one term that is made from named columns, and keeps those columns.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AddTerm {
     form: Form,
     columns: Vec<String>,
@@ -49,6 +51,7 @@ impl AddTerm {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Factor {
     Centre(f64),
     Levels(Arc<[String]>),
@@ -81,6 +84,7 @@ impl Transformer for AddTerm {
 
 /// What [`AddTerm`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedAddTerm {
     term: AddTerm,
     factors: Learned<Factor>,
@@ -141,6 +145,7 @@ impl FittedTransformer for FittedAddTerm {
 /// Leaves out the named columns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DropColumns(Vec<String>);
 
 impl DropColumns {
@@ -161,6 +166,7 @@ impl Transformer for DropColumns {
 
 /// What [`DropColumns`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FittedDropColumns {
     schema: Schema,
     dropped: Vec<String>,

@@ -98,6 +98,49 @@ fn a_missing_header_costs_no_row() {
     fails(Table::from_csv("no/such.csv"), &["no/such.csv"]);
 }
 
+/// Over a megabyte, so that it is read in several chunks, with line ends inside quotes.
+fn long_file(last_row: &str) -> String {
+    let row = |i: usize| format!("{i};{},25;\"town\n{}\";\r\n", i % 100, i % 7);
+    format!("id;size;town;late\r\n{}{last_row}", String::from_iter((0..60_000).map(row)))
+}
+
+#[test]
+fn a_long_file_is_judged_as_a_whole() {
+    let table = read(long_file("60000;1.234,5;x;word")).unwrap();
+    assert_eq!(table.numeric("id").unwrap(), Vec::from_iter((0..=60_000).map(f64::from)));
+    assert_eq!(table.numeric("size").unwrap()[59_999..], [99.25, 1234.5]);
+    assert_eq!(table.categorical("town").unwrap().label(59_999), Some("town\n2"));
+    assert_eq!(table.categorical("late").unwrap().levels(), ["word"]);
+    fails(read(long_file("60000;oops;x;")), &["line 120002", "`size`", "`oops`"]);
+    fails(read(long_file("60000;1")), &["line 120002", "2 fields"]);
+}
+
+#[test]
+fn batches_hold_the_rows_of_the_whole() {
+    let file = long_file("60000;7;x;1");
+    let (whole, mut seen) = (read(&file).unwrap(), 0);
+    for batch in CsvOptions::new().read_batches(file.as_bytes(), 100_000).unwrap().map(Result::unwrap) {
+        let rows = Vec::from_iter(seen..seen + batch.n_rows());
+        assert!(batch.n_rows() < 10_000 && batch.source_rows() == rows);
+        let want = whole.take(&rows).unwrap();
+        assert_eq!(batch.numeric("size").unwrap(), want.numeric("size").unwrap());
+        assert!(batch.categorical("town").unwrap().labels().eq(want.categorical("town").unwrap().labels()));
+        seen += rows.len();
+    }
+    assert_eq!(seen, 60_001);
+    let spoiled = long_file("60000;oops;x;");
+    let last = CsvOptions::new().read_batches(spoiled.as_bytes(), 100_000).unwrap().last().unwrap();
+    fails(last, &["line 120002", "`oops`"]);
+}
+
+#[test]
+fn korean_windows_text_and_a_mistyped_name() {
+    let file = b"\xb8\xe9\xc0\xfb,price\n1,2\n";
+    let table = CsvOptions::new().encoding("euc-kr").read(&file[..]).unwrap();
+    assert_eq!(table.names(), ["면적", "price"]);
+    fails(table.with_target("prise"), &["`prise`", "`price`"]);
+}
+
 proptest::proptest! {
     #![proptest_config(seeded(2000))]
 

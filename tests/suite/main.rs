@@ -3,7 +3,9 @@
 //! A name such as `l3_…` or `m1_…` is a known trap with an answer from exact arithmetic or R.
 
 mod automl;
+mod builtin;
 mod categories;
+mod contract;
 #[cfg(feature = "csv")]
 mod csv;
 mod data;
@@ -11,6 +13,7 @@ mod diagnostics;
 mod inference;
 mod least_squares;
 mod least_squares_properties;
+mod limits;
 mod metrics;
 mod neighbors;
 #[cfg(feature = "csv")]
@@ -23,9 +26,12 @@ mod real_data;
 mod remedies;
 mod residuals;
 mod robust;
+#[cfg(feature = "serde")]
+mod saving;
 mod selection;
 mod statistical_tests;
 mod stats;
+mod streams;
 mod support;
 mod transforms;
 mod trees;

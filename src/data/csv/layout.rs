@@ -1,6 +1,7 @@
 //! Finding a file's delimiter and header.
 
 use super::CsvOptions;
+use super::chunks::Chunk;
 use super::numbers::looks_numeric;
 use crate::error::{Error, Result};
 use csv::{Reader, ReaderBuilder, StringRecord};
@@ -11,11 +12,12 @@ pub(super) struct Layout {
     pub delimiter: u8,
     /// The byte at which the header starts, or the data if there is no header.
     pub start: usize,
-    pub has_header: bool,
+    /// The record there.
+    pub first: StringRecord,
 }
 
-pub(super) fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
-    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+pub(super) fn reader(bytes: &[u8], delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes)
 }
 
 /// The byte at which `record` starts, past the blank lines that the parser counts as its own.
@@ -29,8 +31,18 @@ pub(super) fn line_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
     (1..=bytes.len()).filter(|&i| bytes[i - 1] == b'\n' || (bytes[i - 1] == b'\r' && bytes.get(i) != Some(&b'\n')))
 }
 
-pub(super) fn error_at(bytes: &[u8], offset: usize, problem: &str) -> Error {
-    Error::Csv { line: 1 + line_starts(&bytes[..offset]).count() as u64, problem: problem.to_owned() }
+/// The number of line ends.
+pub(super) fn line_count(bytes: &[u8]) -> u64 {
+    let count = |run: &[u8], next: &[u8]| {
+        run.iter()
+            .zip(next)
+            .map(|(&own, &next)| u8::from((own == b'\n') | ((own == b'\r') & (next != b'\n'))))
+            .sum::<u8>()
+    };
+    let Some(last) = bytes.last() else { return 0 };
+    // Sums of a byte's width vectorise.
+    bytes.chunks(224).zip(bytes[1..].chunks(224)).map(|(run, next)| u64::from(count(run, next))).sum::<u64>()
+        + u64::from(matches!(last, b'\n' | b'\r'))
 }
 
 pub(super) fn filled(record: &StringRecord) -> usize {
@@ -38,7 +50,12 @@ pub(super) fn filled(record: &StringRecord) -> usize {
 }
 
 fn sample(text: &str, delimiter: u8) -> Vec<StringRecord> {
-    reader(text, delimiter).into_records().flatten().filter(|record| filled(record) > 0).take(SAMPLED_RECORDS).collect()
+    reader(text.as_bytes(), delimiter)
+        .into_records()
+        .flatten()
+        .filter(|record| filled(record) > 0)
+        .take(SAMPLED_RECORDS)
+        .collect()
 }
 
 /// The most common number of fields, after how many records have it.
@@ -47,7 +64,8 @@ fn usual_width(records: &[StringRecord]) -> (usize, usize) {
     records.iter().map(|record| votes(record.len())).max().unwrap_or((0, 0))
 }
 
-pub(super) fn detect(text: &str, options: &CsvOptions) -> Result<Layout> {
+pub(super) fn detect(chunk: &Chunk, options: &CsvOptions) -> Result<Layout> {
+    let text = &chunk.text;
     let skipped = match options.header_line {
         Some(0) => return Err(Error::parameter("header_line", 0.0, "1 or more, as lines count from 1")),
         Some(line @ 2..) => line_starts(text.as_bytes()).nth(line - 2).unwrap_or(text.len()),
@@ -63,19 +81,19 @@ pub(super) fn detect(text: &str, options: &CsvOptions) -> Result<Layout> {
     let guessing = options.header_line.is_none() && !options.headerless;
     let titles = if guessing { title_rows(&records) } else { 0 };
     let Some(first) = records.get(titles) else {
-        return Err(error_at(text.as_bytes(), skipped, "the file is empty; it needs a row of column names"));
+        return Err(chunk.error_at(skipped, "the file is empty; it needs a row of column names"));
     };
     let start = skipped + start_of(first, body);
     if first.as_slice().contains('\0') {
         let problem = "this is not plain text; save it as CSV, or name its encoding with `CsvOptions::encoding`";
-        return Err(error_at(text.as_bytes(), start, problem));
+        return Err(chunk.error_at(start, problem));
     }
     if guessing && holds_data(first, &records[titles + 1..]) {
         let problem = "these look like values, not column names; use `CsvOptions::header(false)` if the file has no \
                        names, or `CsvOptions::header_line` to say where they are";
-        return Err(error_at(text.as_bytes(), start, problem));
+        return Err(chunk.error_at(start, problem));
     }
-    Ok(Layout { delimiter, start, has_header: !options.headerless })
+    Ok(Layout { delimiter, start, first: first.clone() })
 }
 
 /// How many records are a title: sparse ones, followed by a full one with no numbers in it.

@@ -1,24 +1,26 @@
 //! Reading a table from delimited text.
 
+mod batches;
 mod cells;
+mod chunks;
 mod layout;
 mod numbers;
+mod whole;
 
-use super::schema::missing_column;
-use super::{Categorical, Column, Table};
+pub use batches::CsvBatches;
+
+use super::Table;
 use crate::error::{Error, Result};
-use cells::{Cells, Grid};
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use numbers::Reading;
-use rayon::prelude::*;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
+
+/// What errors call a reader.
+const UNNAMED: &str = "CSV input";
 
 /// The character between the whole and the fractional part of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum DecimalMark {
     /// `1,234.5`
     Point,
@@ -39,6 +41,7 @@ pub enum DecimalMark {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CsvOptions {
     delimiter: Option<u8>,
     decimal_mark: Option<DecimalMark>,
@@ -100,8 +103,7 @@ impl CsvOptions {
     /// If it cannot be read, or is malformed or ambiguous.
     pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Table> {
         let path = path.as_ref();
-        let file = File::open(path).map_err(|source| Error::Io { path: path.to_owned(), source })?;
-        self.parse(&self.decode(file, path)?)
+        whole::read(File::open(path).map_err(Error::io(path))?, path, self)
     }
 
     /// Reads everything from `reader`.
@@ -109,59 +111,16 @@ impl CsvOptions {
     /// # Errors
     /// As for [`read_path`](Self::read_path).
     pub fn read(&self, reader: impl Read) -> Result<Table> {
-        self.parse(&self.decode(reader, Path::new("CSV input"))?)
+        whole::read(reader, Path::new(UNNAMED), self)
     }
 
-    fn decode(&self, reader: impl Read, path: &Path) -> Result<String> {
-        let unknown =
-            |label: &str| Error::other(format!("`{label}` is no encoding label; try `windows-1252` or `euc-kr`"));
-        let label = self.encoding.as_deref();
-        let encoding =
-            label.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label))).transpose()?;
-        let mut decoder = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(reader);
-        let mut bytes = Vec::new();
-        decoder.read_to_end(&mut bytes).map_err(|source| Error::Io { path: path.to_owned(), source })?;
-        String::from_utf8(bytes).map_err(|error| {
-            let problem =
-                "this is not UTF-8 text; save the file as UTF-8, or name its encoding with `CsvOptions::encoding`";
-            layout::error_at(error.as_bytes(), error.utf8_error().valid_up_to(), problem)
-        })
-    }
-
-    fn parse(&self, text: &str) -> Result<Table> {
-        // macOS writes an accent as a letter and a mark, which would make a second level of the same label.
-        let composed = (!text.is_ascii()).then(|| text.nfc().collect::<String>());
-        let text = composed.as_deref().unwrap_or(text);
-        let layout = layout::detect(text, self)?;
-        let grid = Grid::read(text, &layout, &self.missing)?;
-        if let Some(absent) = self.categorical.iter().find(|name| !grid.names.contains(name)) {
-            return Err(missing_column(absent, &grid.names));
-        }
-        let read = |(name, cells): (&String, &Cells)| match self.categorical.contains(name) {
-            true => Reading::Labels,
-            false => Reading::of(cells, self.decimal_mark),
-        };
-        let readings: Vec<Reading> = grid.names.par_iter().zip(&grid.columns).map(read).collect();
-        let mark = numbers::shared_mark(&readings);
-        let settle = |((name, cells), reading): ((&String, &Cells), Reading)| match reading.settle(
-            cells,
-            mark,
-            layout.delimiter,
-        ) {
-            Ok(Some(values)) => Ok(Column::numeric(values)),
-            Ok(None) => Ok(Categorical::new(cells.iter().map(|cell| (!cell.is_empty()).then_some(cell))).into()),
-            Err((row, problem)) => {
-                let problem = format!("`{}` in column `{name}` {problem}", cells.get(row));
-                Err(layout::error_at(text.as_bytes(), grid.row_starts[row], &problem))
-            }
-        };
-        let columns: Vec<Result<Column>> = grid.names.par_iter().zip(&grid.columns).zip(readings).map(settle).collect();
-        Table::from_columns(grid.names.iter().zip(columns.into_iter().collect::<Result<Vec<_>>>()?))
+    /// Reads tables from about `bytes` of text at a time, for a file that is larger than memory. A few
+    /// megabytes suit the [accumulators](crate::stream).
+    ///
+    /// # Errors
+    /// If the start of the file cannot be read or understood. Later faults come from the iterator.
+    pub fn read_batches<R: Read>(&self, reader: R, bytes: usize) -> Result<CsvBatches<R>> {
+        CsvBatches::open(reader, Path::new(UNNAMED), self, bytes)
     }
 }
 

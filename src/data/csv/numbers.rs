@@ -2,6 +2,7 @@
 
 use super::DecimalMark;
 use super::cells::Cells;
+use crate::data::Column;
 
 const MISSING: [&str; 14] =
     ["", "NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN", "null", "None", "\\N", "-", "--", "?", "."];
@@ -25,14 +26,18 @@ fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
         return None;
     }
     let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
-    let groups: Vec<&str> = whole.split(|c| c == grouping || GROUP_MARKS.contains(&c)).collect();
-    let grouped =
-        (1..=3).contains(&groups[0].len()) && !groups[0].starts_with('0') && groups[1..].iter().all(|g| g.len() == 3);
-    if groups.len() > 1 && !grouped {
-        return None;
+    let (mut plain, mut is_first) = (String::with_capacity(cell.len()), true);
+    for group in whole.split(|c| c == grouping || GROUP_MARKS.contains(&c)) {
+        let is_fit = if is_first {
+            group.len() == whole.len() || ((1..=3).contains(&group.len()) && !group.starts_with('0'))
+        } else {
+            group.len() == 3
+        };
+        plain.push_str(is_fit.then_some(group)?);
+        is_first = false;
     }
-    let point = if fraction.is_empty() { "" } else { "." };
-    format!("{}{point}{fraction}", groups.concat()).parse().ok().map(|number: f64| sign * number)
+    plain.extend([if fraction.is_empty() { "" } else { "." }, fraction]);
+    plain.parse().ok().map(|number: f64| sign * number)
 }
 
 /// Whether a person would read `cell` as a number, with a currency or percent sign or without.
@@ -61,15 +66,38 @@ pub(super) enum Reading {
         comma: Vec<f64>,
         row: usize,
     },
-    /// Mostly numbers, but not in this row.
-    Mixed(usize),
+    /// A row whose cell a numeric column cannot have, and why.
+    Faulty(usize, &'static str),
 }
+
+const NOT_A_NUMBER: &str = "is not a plain number, in a column that looks numeric; correct the cell, declare it with \
+                            `CsvOptions::missing`, or read the column as labels with `CsvOptions::categorical`";
+const INFINITE: &str = "is infinite; correct the cell, or declare it with `CsvOptions::missing`";
 
 impl Reading {
     pub fn of(cells: &Cells, given: Option<DecimalMark>) -> Self {
+        let lead = || {
+            cells
+                .iter()
+                .filter(|cell| !is_missing(cell))
+                .map(|cell| if looks_numeric(cell) { 1 } else { -1 })
+                .sum::<i64>()
+        };
+        match Self::of_numbers(cells, given) {
+            Self::Faulty(_, NOT_A_NUMBER) if lead() < 0 => Self::Labels,
+            reading => reading,
+        }
+    }
+
+    /// The reading of a column that is known to be numeric.
+    pub fn of_numbers(cells: &Cells, given: Option<DecimalMark>) -> Self {
         let first = parse_all(cells, given.unwrap_or(DecimalMark::Point));
         let has_marks = || cells.iter().any(|cell| cell.contains(['.', ',']) && !is_missing(cell));
         let second = (given.is_none() && has_marks()).then(|| parse_all(cells, DecimalMark::Comma));
+        let parsed = first.as_ref().ok().or(second.as_ref().and_then(|own| own.as_ref().ok()));
+        if let Some(row) = parsed.and_then(|values| values.iter().position(|value| value.is_infinite())) {
+            return Self::Faulty(row, INFINITE);
+        }
         match (first, second) {
             (Ok(values), None) => Self::Numbers(values, None),
             (Ok(values), Some(Err(_))) => Self::Numbers(values, Some(DecimalMark::Point)),
@@ -79,57 +107,48 @@ impl Reading {
                 None => Self::Numbers(point, None),
             },
             (Err(row), other) => {
-                let present = cells.iter().filter(|cell| !is_missing(cell));
-                let lead: i64 = present.map(|cell| if looks_numeric(cell) { 1 } else { -1 }).sum();
-                if lead >= 0 {
-                    Self::Mixed(other.and_then(Result::err).map_or(row, |later| later.max(row)))
-                } else {
-                    Self::Labels
-                }
+                Self::Faulty(other.and_then(Result::err).map_or(row, |later| later.max(row)), NOT_A_NUMBER)
             }
         }
     }
 
-    /// The values, `None` for labels, or a row and what is wrong with its cell.
+    /// The reading of consecutive parts of a column as one, if they are numbers and do not leave the mark in doubt.
+    pub fn joined(parts: Vec<Self>) -> Option<Self> {
+        let mark = shared_mark(&parts);
+        let values = parts.iter().map(|part| match (part, mark) {
+            (Self::Numbers(values, own), _) if own.is_none() || *own == mark => Some(&values[..]),
+            (Self::Ambiguous { point, .. }, Some(DecimalMark::Point)) => Some(&point[..]),
+            (Self::Ambiguous { comma, .. }, Some(DecimalMark::Comma)) => Some(&comma[..]),
+            _ => None,
+        });
+        Some(Self::Numbers(values.collect::<Option<Vec<_>>>()?.concat(), mark))
+    }
+
+    /// The column and the mark that its values rest on, or a row and what is wrong with its cell.
     pub fn settle(
         self,
         cells: &Cells,
         mark: Option<DecimalMark>,
         delimiter: u8,
-    ) -> Result<Option<Vec<f64>>, (usize, String)> {
-        let values = match self {
-            Self::Labels => return Ok(None),
-            Self::Numbers(values, _) => values,
-            Self::Ambiguous { point, comma, row } => match mark {
-                Some(DecimalMark::Point) => point,
-                Some(DecimalMark::Comma) => comma,
-                // 1.250 is a plain number, except in the semicolon files of decimal-comma countries.
-                None if delimiter != b';' && !cells.iter().any(|cell| cell.contains(',')) => point,
-                None => {
-                    return Err((
-                        row,
-                        format!("may be {} or {}; set `CsvOptions::decimal_mark`", point[row], comma[row]),
-                    ));
-                }
+    ) -> Result<(Column, Option<DecimalMark>), (usize, String)> {
+        // 1.250 is a plain number, except in the semicolon files of decimal-comma countries.
+        let by_default =
+            || (delimiter != b';' && !cells.iter().any(|cell| cell.contains(','))).then_some(DecimalMark::Point);
+        match self {
+            Self::Labels => Ok((cells.labels().into(), None)),
+            Self::Numbers(values, own) => Ok((values.into(), own)),
+            Self::Ambiguous { point, comma, row } => match mark.or_else(by_default) {
+                Some(mark) => Ok((if mark == DecimalMark::Point { point } else { comma }.into(), Some(mark))),
+                None => Err((row, format!("may be {} or {}; set `CsvOptions::decimal_mark`", point[row], comma[row]))),
             },
-            Self::Mixed(row) => {
-                let problem = "is not a plain number, in a column that looks numeric; correct the cell, declare it with \
-                               `CsvOptions::missing`, or read the column as labels with `CsvOptions::categorical`";
-                return Err((row, problem.to_owned()));
-            }
-        };
-        match values.iter().position(|value| value.is_infinite()) {
-            Some(row) => {
-                Err((row, "is infinite; correct the cell, or declare it with `CsvOptions::missing`".to_owned()))
-            }
-            None => Ok(Some(values)),
+            Self::Faulty(row, problem) => Err((row, problem.to_owned())),
         }
     }
 }
 
 /// The decimal mark, if some column proves one and none proves the other.
-pub(super) fn shared_mark(readings: &[Reading]) -> Option<DecimalMark> {
+pub(super) fn shared_mark<'a>(readings: impl IntoIterator<Item = &'a Reading>) -> Option<DecimalMark> {
     let mut proven =
-        readings.iter().filter_map(|reading| if let Reading::Numbers(_, mark) = reading { *mark } else { None });
+        readings.into_iter().filter_map(|reading| if let Reading::Numbers(_, mark) = reading { *mark } else { None });
     proven.next().filter(|&first| proven.all(|mark| mark == first))
 }

@@ -113,3 +113,11 @@ impl Basis {
         (self.functions[function].of_row)(row)
     }
 }
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Basis {
+    fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        let names = crate::text::names(self.functions.iter().map(|function| &function.name));
+        Err(serde::ser::Error::custom(format!("the basis of closures {names}")))
+    }
+}

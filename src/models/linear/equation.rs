@@ -30,9 +30,10 @@ pub(super) use coefficient_accessors;
 
 /// An equation that can tell its training rows, for the models that have no least-squares inference.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Trained {
     pub equation: Equation,
-    fingerprint: u64,
+    pub fingerprint: u64,
 }
 
 impl Trained {

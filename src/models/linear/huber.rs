@@ -33,6 +33,7 @@ const TOLERANCE: f64 = 1e-9;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct HuberRegression {
     threshold: f64,
     intercept: bool,
@@ -165,6 +166,7 @@ impl Regressor for HuberRegression {
 
 /// What [`HuberRegression`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct HuberModel {
     trained: Trained,
     summary: HuberSummary,
@@ -188,6 +190,7 @@ trained_model!(HuberModel, |_, _, evidence| evidence.not_aimed_at_the_mean());
 /// What R's `summary(rlm)` says of a fit.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct HuberSummary {
     /// The estimated terms, the intercept first. The p-values and 95% intervals hold for large samples.
     pub terms: Vec<Term>,

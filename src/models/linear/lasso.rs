@@ -66,6 +66,7 @@ fn default_alphas(problem: &Correlations, l1_ratio: f64) -> Vec<f64> {
 /// [`StandardScaler`](crate::transform::StandardScaler) first unless they are alike.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ElasticNet {
     pub(crate) alpha: f64,
     pub(crate) l1_ratio: f64,
@@ -115,11 +116,13 @@ impl Regressor for ElasticNet {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lasso(pub(crate) ElasticNet);
 
 /// The lasso's coefficients at a series of penalties.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LassoPath {
     /// The penalties.
     pub alphas: Vec<f64>,
@@ -188,6 +191,7 @@ impl Regressor for Lasso {
 /// [`shuffle`](Self::shuffle) them if they are sorted by a feature or the target.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LassoCv {
     alphas: Option<Vec<f64>>,
     l1_ratio: f64,

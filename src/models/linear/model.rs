@@ -16,23 +16,33 @@ use std::sync::Arc;
 ///
 /// It keeps none of the training rows, so the methods that need residuals ask for them again.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LinearModel {
     pub(super) fit: Arc<Fit>,
+    #[cfg_attr(feature = "serde", serde(skip_deserializing, skip_serializing_if = "Option::is_none"))]
     basis: Option<Basis>,
     /// The sum of the logarithms of the positive weights, for the likelihood.
     pub(super) log_weights: f64,
 }
 
+/// The sum of the logarithms of the positive weights.
+pub(crate) fn log_weights(data: &Dataset) -> f64 {
+    data.weights().map_or(0.0, |weights| {
+        sum(
+            weights,
+            #[inline(always)]
+            |w| if w > 0.0 { ln(w) } else { 0.0 },
+        )
+    })
+}
+
 impl LinearModel {
     pub(super) fn new(fit: Fit, basis: Option<Basis>, data: &Dataset) -> Self {
-        let log_weights = data.weights().map_or(0.0, |weights| {
-            sum(
-                weights,
-                #[inline(always)]
-                |w| if w > 0.0 { ln(w) } else { 0.0 },
-            )
-        });
-        Self { fit: Arc::new(fit), basis, log_weights }
+        Self { basis, ..Self::of_sums(fit, log_weights(data)) }
+    }
+
+    pub(crate) fn of_sums(fit: Fit, log_weights: f64) -> Self {
+        Self { fit: Arc::new(fit), basis: None, log_weights }
     }
 
     coefficient_accessors!(fit.equation);

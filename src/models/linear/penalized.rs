@@ -10,6 +10,7 @@ const MOST_ALPHAS: usize = 10_000;
 /// What [`Ridge`](super::Ridge), [`Lasso`](super::Lasso), [`ElasticNet`](super::ElasticNet) and
 /// their cross-validated forms fit. Shrunken coefficients have no valid standard errors, so it offers none.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PenalizedModel {
     trained: Trained,
     alpha: f64,
@@ -19,6 +20,7 @@ pub struct PenalizedModel {
 /// The cross-validated error at one penalty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AlphaScore {
     /// The penalty.
     pub alpha: f64,
@@ -28,7 +30,11 @@ pub struct AlphaScore {
 
 impl PenalizedModel {
     pub(super) fn new(equation: Equation, alpha: f64, data: &Dataset) -> Self {
-        Self { trained: Trained::new(equation, data), alpha, validation: Vec::new() }
+        Self::of_sums(equation, alpha, data.fingerprint())
+    }
+
+    pub(crate) fn of_sums(equation: Equation, alpha: f64, fingerprint: u64) -> Self {
+        Self { trained: Trained { equation, fingerprint }, alpha, validation: Vec::new() }
     }
 
     /// Fits at the first of the penalties with the lowest error, given their root mean squared errors.

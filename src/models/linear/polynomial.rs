@@ -23,6 +23,7 @@ use crate::regressor::Regressor;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PolynomialRegression {
     pub(crate) degree: usize,
     pub(crate) intercept: bool,

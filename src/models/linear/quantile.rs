@@ -23,6 +23,7 @@ use crate::text;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct QuantileRegression {
     quantile: f64,
     intercept: bool,
@@ -80,6 +81,7 @@ impl Regressor for QuantileRegression {
 
 /// What [`QuantileRegression`] fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct QuantileModel {
     trained: Trained,
     quantile: f64,

@@ -14,6 +14,7 @@ use crate::regressor::Regressor;
 /// [`StandardScaler`](crate::transform::StandardScaler) first unless they are alike.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ridge {
     pub(crate) alpha: f64,
     pub(crate) intercept: bool,
@@ -52,6 +53,7 @@ impl Regressor for Ridge {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RidgeCv {
     alphas: Vec<f64>,
     intercept: bool,

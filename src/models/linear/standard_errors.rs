@@ -15,6 +15,7 @@ use std::fmt;
 /// how they enlarge each squared residual; `h` is the row's leverage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum StandardErrors {
     /// For independent errors of constant spread.
     Classical,

@@ -20,6 +20,7 @@ pub(super) const CONFIDENCE: f64 = 0.95;
 /// With no residual degrees of freedom only the estimate exists. A perfect fit has no t or p-value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Term {
     /// `(intercept)`, a column's name, `column=level` or `column^power`.
     pub name: String,
@@ -40,6 +41,7 @@ pub struct Term {
 /// Sums of squares are weighted. What is undefined for the fit is `None`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     /// The estimated terms, the intercept first.
     pub terms: Vec<Term>,

@@ -147,6 +147,19 @@ impl KdTree {
         Self { nodes: builder.nodes, points: Numeric::shared(points), rows }
     }
 
+    /// The columns that it was made from.
+    #[cfg(feature = "serde")]
+    pub fn columns(&self, width: usize) -> Vec<Vec<f64>> {
+        let mut columns = vec![vec![0.0; self.rows.len()]; width];
+        for leaf in self.nodes.children.as_flattened().iter().filter(|child| child.size > 0) {
+            let (start, size) = (leaf.at as usize, leaf.size as usize);
+            for (column, values) in columns.iter_mut().zip(self.points[start * width..].chunks(size)) {
+                self.rows[start..].iter().zip(values).for_each(|(&row, &value)| column[row as usize] = value);
+            }
+        }
+        columns
+    }
+
     /// The least distance to each child of a node. Rounding is monotonic, so no point in a box is nearer.
     #[inline(always)]
     fn bounds<S: Quads>(&self, simd: S, distance: Distance, node: usize, query: &[f64]) -> [Quad<S>; FAN / 4] {

@@ -8,6 +8,7 @@ use crate::regressor::Regressor;
 /// How much each neighbour counts, before its row's own weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum NeighborWeights {
     /// All the same.
     #[default]
@@ -29,6 +30,7 @@ pub enum NeighborWeights {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Knn {
     pub(crate) k: usize,
     pub(crate) weights: NeighborWeights,

@@ -25,6 +25,7 @@ enum Index {
 /// A training row near a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Neighbor {
     /// Its [source row](Table::source_row).
     pub row: usize,
@@ -243,3 +244,34 @@ impl Model for KnnModel {
         Ok(evidence)
     }
 }
+
+/// The index is not stored but built again, so that it can change between releases.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Stored {
+    settings: Knn,
+    schema: Schema,
+    columns: Vec<Vec<f64>>,
+    outcomes: Dataset,
+}
+
+#[cfg(feature = "serde")]
+crate::checked::stored_as!(
+    KnnModel,
+    Stored,
+    |own| {
+        let mut columns = match &own.index {
+            Index::Tree(tree) => tree.columns(own.schema.names().len()),
+            Index::Scan(scan) => scan.columns(own.schema.names().len()),
+        };
+        columns.iter_mut().flatten().for_each(|value| *value /= own.unit);
+        Stored { settings: own.settings, schema: own.schema.clone(), columns, outcomes: own.outcomes.clone() }
+    },
+    |Stored { settings, schema, columns, outcomes }| {
+        crate::checked::require(schema.is_numeric() && columns.len() == schema.names().len(), "a neighbour model")?;
+        let features = outcomes
+            .features()
+            .with_same_rows(schema.names().iter().cloned().zip(columns.into_iter().map(Into::into)))?;
+        Ok(KnnModel { schema, ..KnnModel::new(settings, &outcomes.with_features(features)?)? })
+    }
+);

@@ -5,6 +5,7 @@ use crate::numeric::quad::{Quad, Quads};
 /// How far apart two rows are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Distance {
     /// The root of the sum of squared differences.
     #[default]

@@ -94,6 +94,12 @@ impl Scan {
         Self { points, centre, tiles }
     }
 
+    /// The columns that it was made from.
+    #[cfg(feature = "serde")]
+    pub fn columns(&self, width: usize) -> Vec<Vec<f64>> {
+        (0..width).map(|j| self.points.chunks(width).map(|point| point[j]).collect()).collect()
+    }
+
     /// Searches for each of `queries`, which lie row after row.
     pub fn search(&self, queries: &[f64], nearest: &mut [Nearest]) {
         with_quads!(simd => self.search_with(simd, queries, nearest));

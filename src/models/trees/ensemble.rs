@@ -18,6 +18,7 @@ pub(super) fn check_tree_count(trees: usize) -> Result<()> {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 pub(super) struct Ensemble {
     pub schema: Schema,
     pub trees: Vec<Tree>,
@@ -105,3 +106,9 @@ impl Ensemble {
         Ok(sum)
     }
 }
+
+#[cfg(feature = "serde")]
+crate::checked::checked!(Ensemble, |own| {
+    let width = own.schema.names().len();
+    own.gains.len() == width && own.trees.iter().all(|tree| tree.last_slot <= width)
+});

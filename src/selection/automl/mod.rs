@@ -43,12 +43,14 @@ const DEFAULT_SECONDS: f64 = 10.0;
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AutoMl {
     time: Option<Duration>,
     trials: Option<usize>,
     metric: Metric,
     folds: Option<Folds>,
     seed: u64,
+    #[cfg_attr(feature = "serde", serde(skip))]
     watcher: Watcher,
 }
 

@@ -19,6 +19,7 @@ use std::time::Duration;
 /// One model that was tried.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Trial {
     /// Its kind and main settings.
     pub name: String,
@@ -33,6 +34,7 @@ pub struct Trial {
 
 /// What [`AutoMl`](super::AutoMl) fits: the winner, with the evidence for it.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AutoMlModel {
     inner: AnyModel,
     columns: Columns,

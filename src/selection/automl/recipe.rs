@@ -17,6 +17,7 @@ const RARE: f64 = 0.002;
 
 /// What the columns of a table allow.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Columns {
     all: Vec<String>,
     /// Empty columns, and text that hardly repeats.
@@ -83,6 +84,7 @@ impl Columns {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Shape {
     Straight,
     Normalized,
@@ -91,6 +93,7 @@ pub(super) enum Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Target {
     Plain,
     Root,
@@ -98,6 +101,7 @@ pub(super) enum Target {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Boosting {
     pub trees: usize,
     pub rate: f64,
@@ -110,6 +114,7 @@ pub(super) struct Boosting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Learner {
     Mean,
     Linear { is_lasso: bool, alpha: f64, shape: Shape },
@@ -119,6 +124,7 @@ pub(super) enum Learner {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Recipe {
     pub learner: Learner,
     pub target: Target,

@@ -9,6 +9,7 @@ use crate::numeric::order::weighted_quantile;
 /// What gradient boosting minimises, and so what it predicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Loss {
     /// Squared error, for the mean.
     #[default]

@@ -9,6 +9,7 @@ use crate::regressor::Model;
 
 /// What [`GradientBoosting`](super::GradientBoosting) fits.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BoostedModel {
     ensemble: Ensemble,
     start: f64,

@@ -12,6 +12,7 @@ const MOST_LEAVES: usize = 4096;
 
 /// The way that predictions must move as a feature grows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Monotone {
     /// Never down.
     Increasing,
@@ -33,6 +34,7 @@ pub enum Monotone {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GradientBoosting {
     pub(crate) trees: usize,
     pub(super) learning_rate: f64,
@@ -47,6 +49,7 @@ pub struct GradientBoosting {
     pub(super) validation_share: f64,
     pub(super) monotone: Vec<(String, Monotone)>,
     pub(super) seed: u64,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) watcher: Watcher,
 }
 

@@ -17,6 +17,7 @@ use std::sync::Mutex;
 /// What [`DecisionTree`](super::DecisionTree), [`RandomForest`](super::RandomForest) and
 /// [`ExtraTrees`](super::ExtraTrees) fit. It keeps a hash of each training row, not the row.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ForestModel {
     ensemble: Ensemble,
     training: TrainingRows,
@@ -90,7 +91,9 @@ impl ForestModel {
         let in_bag = self.in_bag.as_ref().ok_or_else(|| Error::undefined("an out-of-bag prediction", why))?;
         let own = self.training.recognize(&data.narrowed_to(self.schema())?);
         let totals = self.ensemble.fold(data.features(), (0.0, 0.0), |(sum, count), tree, row, value| {
-            let unseen = f64::from(own[row].is_none_or(|own| in_bag[tree][own as usize / 64] >> (own % 64) & 1 == 0));
+            let word = |own: u32| in_bag.get(tree).and_then(|words| words.get(own as usize / 64));
+            let unseen =
+                f64::from(own[row].is_none_or(|own| word(own).is_some_and(|word| word >> (own % 64) & 1 == 0)));
             (*sum, *count) = (*sum + unseen * value, *count + unseen);
         })?;
         Ok(totals.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect())

@@ -11,6 +11,7 @@ use std::ops::ControlFlow;
 /// How many features, drawn at random, each split chooses among. It is never fewer than one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum MaxFeatures {
     /// All of them.
     #[default]
@@ -40,6 +41,7 @@ impl MaxFeatures {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Settings {
     pub trees: usize,
     pub bootstrap: bool,
@@ -50,6 +52,7 @@ pub(crate) struct Settings {
     pub min_samples_split: usize,
     pub min_samples_leaf: usize,
     pub seed: u64,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub watcher: Watcher,
 }
 
@@ -59,6 +62,7 @@ macro_rules! tree_regressor {
         $(#[$doc])*
         #[derive(Clone, Debug)]
         #[must_use]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         pub struct $name(pub(crate) Settings);
 
         impl $name {

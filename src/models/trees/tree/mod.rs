@@ -21,6 +21,9 @@ pub(super) fn threshold_between(low: f64, high: f64) -> f64 {
     Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
 }
 
+#[cfg(feature = "serde")]
+mod stored;
+
 #[derive(Clone, Copy, Debug)]
 struct Node {
     /// A threshold, a leaf's value, or where a set of levels starts.
@@ -44,7 +47,7 @@ pub(super) struct Tree {
     level_sets: Vec<u64>,
     pub depth: usize,
     /// The highest place that a split reads.
-    last_slot: usize,
+    pub last_slot: usize,
     /// For a small tree: each split with a bit for each leaf on its left, and the leaves from left to right.
     exclusions: Vec<(Node, u64)>,
     ordered_values: Vec<f64>,
@@ -191,10 +194,10 @@ impl Tree {
         self.walk(
             #[inline(always)]
             |at, lane| {
-                // SAFETY: `at` is 0 or a child, and `split` pushes both children of every node that
-                // it writes. A leaf compares with NaN, as asserted, and so stays where it is.
+                // SAFETY: `at` is 0 or a child, and `split` and loading make sure that both children
+                // exist. A leaf compares with NaN, as asserted, and so stays where it is.
                 let node = unsafe { self.nodes.get_unchecked(at as usize) };
-                // SAFETY: `split` keeps every slot at most `last_slot`, which is in range as asserted.
+                // SAFETY: `split` and loading keep every slot at most `last_slot`, which is in range as asserted.
                 let values = unsafe { places.get_unchecked((node.slot & SLOT) as usize) };
                 node.left + u32::from(values[lane] > node.number)
             },
