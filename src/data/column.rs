@@ -1,7 +1,8 @@
 //! Immutable, shared columns of numbers or labels.
 
+use crate::numeric::reduce::map_column;
+use foldhash::HashMap;
 use nalgebra::DVector;
-use std::collections::HashMap;
 use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
@@ -58,7 +59,8 @@ impl Numeric {
     }
 
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        self.replaced_by(crate::numeric::gather(self, rows))
+        let values = &**self;
+        self.replaced_by(map_column(rows, move |row| values[row]))
     }
 }
 
@@ -131,7 +133,7 @@ impl Categorical {
 
     /// Codes `labels`, of which `None` is missing. The levels are sorted by code point.
     pub fn new<S: AsRef<str>>(labels: impl IntoIterator<Item = Option<S>>) -> Self {
-        let mut seen = HashMap::<String, u32>::new();
+        let mut seen = HashMap::<String, u32>::default();
         let mut code_of = |label: &str| match seen.get(label) {
             Some(&code) => code,
             None => {
@@ -168,7 +170,9 @@ impl Categorical {
 
     /// Keeps the order of `levels`, less those that `codes` never uses.
     pub(crate) fn from_codes(levels: &Arc<[String]>, codes: Arc<[u32]>) -> Self {
-        let counts = count(&codes, levels.len());
+        // The first rows usually show every level.
+        let first = codes.get(..4096).map(|first| count(first, levels.len())).filter(|counts| !counts.contains(&0));
+        let counts = first.unwrap_or_else(|| count(&codes, levels.len()));
         if !counts.contains(&0) {
             return Self { levels: levels.clone(), codes };
         }

@@ -2,6 +2,7 @@
 
 use super::{Numeric, Row, Schema, Table};
 use crate::error::{Error, Result, enough_rows, proper_fraction, same_length, valid_weights};
+use crate::numeric::reduce::keeping;
 use crate::numeric::{order::snapped, random};
 use std::sync::Arc;
 
@@ -220,7 +221,7 @@ impl Dataset {
             ));
         }
         let in_test = random::choose(rows, test_rows, seed);
-        let (test, train): (Vec<usize>, Vec<usize>) = (0..rows).partition(|&position| in_test[position]);
+        let [train, test] = [false, true].map(|side| keeping(0..rows, |position| in_test[position] == side));
         Ok((self.gather(&train), self.gather(&test)))
     }
 }

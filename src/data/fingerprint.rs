@@ -1,7 +1,9 @@
 //! Recognising training rows without keeping them.
 
 use super::{Column, Dataset};
-use crate::numeric::reduce::{GRAIN, fill_rows};
+use crate::numeric::reduce::{GRAIN, fill_rows, split_rows};
+use crate::numeric::simd::vectorized;
+use std::ops::Range;
 
 /// Folds a value into a hash. It is one-to-one in each argument, so rows that differ in one cell never collide.
 #[inline(always)]
@@ -15,38 +17,57 @@ fn bits(value: f64) -> u64 {
     if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits().rotate_left(32) }
 }
 
+#[inline(always)]
+fn mix_in<T: Copy>(hashes: &mut [u64], values: &[T], bits: impl Fn(T) -> u64) {
+    for (hash, &value) in hashes.iter_mut().zip(values) {
+        *hash = mix(*hash, bits(value));
+    }
+}
+
 impl Dataset {
-    /// A hash of each row's features and target, the same on every platform.
-    fn row_hashes(&self) -> Vec<u64> {
+    /// Writes a hash of the features and target of each of some rows, the same on every platform.
+    fn hasher(&self) -> impl Fn(Range<usize>, &mut [u64]) + Sync {
         let of_label = |label: &String| label.bytes().fold(1, |hash, byte| mix(hash, byte.into()));
         let levels = |column: &Column| {
             column.as_categorical().map_or(Vec::new(), |labels| labels.levels().iter().map(of_label).collect())
         };
         let columns: Vec<(&Column, Vec<u64>)> =
             self.features().columns().iter().map(|column| (column, levels(column))).collect();
-        fill_rows(self.n_rows(), GRAIN / 4, |rows, hashes: &mut [u64]| {
-            hashes.iter_mut().zip(&self.target()[rows.clone()]).for_each(|(hash, &value)| *hash = mix(1, bits(value)));
-            for (column, levels) in &columns {
-                match column {
-                    Column::Numeric(values) => hashes
-                        .iter_mut()
-                        .zip(&values[rows.clone()])
-                        .for_each(|(hash, &value)| *hash = mix(*hash, bits(value))),
-                    Column::Categorical(labels) => {
-                        let level = |code: u32| levels.get(code as usize).copied().unwrap_or(u64::MAX);
-                        hashes
-                            .iter_mut()
-                            .zip(&labels.codes()[rows.clone()])
-                            .for_each(|(hash, &code)| *hash = mix(*hash, level(code)));
+        move |rows, hashes| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    hashes.fill(1);
+                    mix_in(hashes, &self.target()[rows.clone()], bits);
+                    for (column, levels) in &columns {
+                        match column {
+                            Column::Numeric(values) => mix_in(hashes, &values[rows.clone()], bits),
+                            Column::Categorical(labels) => mix_in(hashes, &labels.codes()[rows.clone()], |code| {
+                                levels.get(code as usize).copied().unwrap_or(u64::MAX)
+                            }),
+                        }
                     }
-                }
-            }
-        })
+                },
+            )
+        }
+    }
+
+    fn row_hashes(&self) -> Vec<u64> {
+        fill_rows(self.n_rows(), GRAIN, self.hasher())
     }
 
     /// A hash of all the rows, whatever their order.
     pub(crate) fn fingerprint(&self) -> u64 {
-        self.row_hashes().into_iter().fold(0, |sum, hash| sum.wrapping_add(mix(hash, 0)))
+        let hasher = self.hasher();
+        let leaf = |rows: Range<usize>| {
+            let mut hashes = vec![0; rows.len()];
+            hasher(rows, &mut hashes);
+            vectorized(
+                #[inline(always)]
+                || hashes.iter().fold(0, |sum: u64, &hash| sum.wrapping_add(mix(hash, 0))),
+            )
+        };
+        split_rows(0..self.n_rows(), GRAIN / 2, &leaf, &u64::wrapping_add)
     }
 }
 

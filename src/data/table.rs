@@ -2,7 +2,8 @@
 
 use super::{Categorical, Column, Dataset, Numeric, Schema};
 use crate::error::{Error, Result, all_finite, same_length};
-use crate::numeric::reduce::map_each;
+use crate::numeric::reduce::{GRAIN, both, fill_rows, keeping, map_each};
+use crate::numeric::simd::vectorized;
 use nalgebra::DMatrix;
 use std::sync::Arc;
 
@@ -275,13 +276,16 @@ impl Table {
 
     /// [`take`](Self::take) for positions that are known to exist.
     pub(crate) fn gather(&self, positions: &[usize]) -> Self {
-        let columns = map_each(&self.columns, positions.len(), |column| column.take(positions));
+        let (columns, source_rows) = both(
+            positions.len() / 16,
+            || map_each(&self.columns, positions.len(), |column| column.take(positions)),
+            || Some(positions.iter().map(|&position| self.source_row(position)).collect()),
+        );
         let schema = if self.schema.is_numeric() {
             self.schema.clone()
         } else {
             Schema::with_distinct(self.names().to_vec(), &columns, self.schema.is_named())
         };
-        let source_rows = Some(positions.iter().map(|&position| self.source_row(position)).collect());
         Self { schema, columns: columns.into(), rows: positions.len(), source_rows }
     }
 
@@ -316,9 +320,27 @@ impl Table {
 
     /// The positions of the complete rows, or `None` if all are.
     pub(super) fn complete_positions(&self) -> Option<Vec<usize>> {
-        let mut complete = vec![true; self.rows];
-        self.columns.iter().flat_map(Column::missing).for_each(|position| complete[position] = false);
-        complete.contains(&false).then(|| (0..self.rows).filter(|&position| complete[position]).collect())
+        let complete = fill_rows(self.rows, GRAIN, |rows, complete: &mut [bool]| {
+            complete.fill(true);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for column in self.columns.iter() {
+                        match column {
+                            Column::Numeric(values) => complete
+                                .iter_mut()
+                                .zip(&values[rows.clone()])
+                                .for_each(|(own, value)| *own &= !value.is_nan()),
+                            Column::Categorical(labels) => complete
+                                .iter_mut()
+                                .zip(&labels.codes()[rows.clone()])
+                                .for_each(|(own, &code)| *own &= code != Categorical::MISSING),
+                        }
+                    }
+                },
+            );
+        });
+        complete.contains(&false).then(|| keeping(0..self.rows, |position| complete[position]))
     }
 
     /// Copies the values into a matrix with one row per observation. Missing values stay NaN.

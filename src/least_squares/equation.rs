@@ -6,8 +6,7 @@ use super::frame::{Axis, Frame};
 use crate::data::Table;
 use crate::error::{Error, Result};
 use crate::numeric::double::Double;
-use crate::numeric::reduce::fill_rows;
-use crate::numeric::reduce::first_rejected;
+use crate::numeric::reduce::{fill_rows, first_rejected};
 use crate::numeric::simd::vectorized;
 use std::ops::Range;
 
@@ -117,7 +116,20 @@ pub(super) fn predict(frame: &Frame, coefficients: &[f64], terms: &Design<'_>) -
 /// Reads each column where it lies: a copy into a block would take longer than the arithmetic.
 #[inline(always)]
 fn add_terms(frame: &Frame, coefficients: &[f64], terms: &Design<'_>, rows: Range<usize>, sums: &mut [f64]) {
-    for (j, ((term, &axis), &b)) in terms.columns.iter().zip(&frame.axes).zip(coefficients).enumerate() {
+    let mut remaining = terms.columns.iter().zip(&frame.axes).zip(coefficients).enumerate();
+    while let Some((j, ((term, &axis), &b))) = remaining.next() {
+        // Four columns in one pass save most of the traffic in `sums`.
+        if let [Term::Values(first), Term::Values(second), Term::Values(third), Term::Values(fourth), ..] =
+            terms.columns[j..coefficients.len().min(terms.width())]
+        {
+            let columns = [first, second, third, fourth].map(|values| &values[rows.start..][..sums.len()]);
+            let (axes, slopes) = ([0, 1, 2, 3].map(|k| frame.axes[j + k]), [0, 1, 2, 3].map(|k| coefficients[j + k]));
+            for (row, sum) in sums.iter_mut().enumerate() {
+                *sum = (0..4).fold(*sum, |sum, k| sum + slopes[k] * axes[k].apply(columns[k][row]));
+            }
+            remaining.nth(2);
+            continue;
+        }
         match *term {
             Term::Constant => sums.iter_mut().for_each(|sum| *sum += b),
             Term::Values(values) => {

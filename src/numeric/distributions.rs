@@ -13,16 +13,14 @@ pub(crate) fn normal_tail(z: f64) -> f64 {
     0.5 * libm::erfc(z * FRAC_1_SQRT_2)
 }
 
-/// ln P(Z > z), also where the probability underflows (Abramowitz and Stegun 26.2.12).
-pub(crate) fn ln_normal_tail(z: f64) -> f64 {
-    if z < 0.0 {
-        return (-normal_tail(-z)).ln_1p();
-    }
+/// ln P(Z > z) and ln P(Z ≤ z) for z ≥ 0, also where the first underflows (Abramowitz and Stegun 26.2.12).
+pub(crate) fn ln_normal_tails(z: f64) -> (f64, f64) {
+    let tail = normal_tail(z);
     if z < 35.0 {
-        return normal_tail(z).ln();
+        return (tail.ln(), (-tail).ln_1p());
     }
     let series = [11.0, 9.0, 7.0, 5.0, 3.0, 1.0].iter().fold(1.0, |rest, odd| 1.0 - odd * rest / (z * z));
-    -0.5 * z * z - (z * TAU.sqrt() / series).ln()
+    (-0.5 * z * z - (z * TAU.sqrt() / series).ln(), -tail)
 }
 
 /// The z with P(Z ≤ z) = p.
@@ -177,7 +175,10 @@ mod tests {
         };
         check("f_tail", |case| f_tail(case[0], case[1], case[2]));
         check("t_critical", |case| t_critical(case[0], case[1]));
-        check("ln_normal_tail", |case| ln_normal_tail(case[0]));
+        check("ln_normal_tail", |case| {
+            let (smaller, larger) = ln_normal_tails(case[0].abs());
+            if case[0] < 0.0 { larger } else { smaller }
+        });
         check("chi_squared_tail", |case| chi_squared_tail(case[0], case[1]));
     }
 

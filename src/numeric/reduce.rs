@@ -1,8 +1,9 @@
 //! Work over rows, cut by size alone so that the result does not depend on the number of threads.
 
-use super::buffer::Zeroed;
+use super::buffer::{Buffer, Zeroed};
 use super::simd::vectorized;
 use rayon::prelude::*;
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -59,7 +60,7 @@ pub(crate) fn map_values(values: &[f64], function: impl Fn(f64) -> f64 + Sync) -
 
 /// [`map_values`] into any storage, and whether a result is infinite.
 #[inline(always)]
-pub(crate) fn map_to<Z: Zeroed>(values: &[f64], function: impl Fn(f64) -> f64 + Sync) -> (Z, bool) {
+pub(crate) fn map_to<Z: Zeroed, T: Copy + Sync>(values: &[T], function: impl Fn(T) -> f64 + Sync) -> (Z, bool) {
     let (mut mapped, any_infinite) = (Z::zeroed(values.len()), AtomicBool::new(false));
     fill_parts(mapped.as_mut(), GRAIN, |rows, mapped| {
         let infinite = vectorized(
@@ -76,6 +77,32 @@ pub(crate) fn map_to<Z: Zeroed>(values: &[f64], function: impl Fn(f64) -> f64 + 
         any_infinite.fetch_or(infinite > 0, Ordering::Relaxed);
     });
     (mapped, any_infinite.into_inner())
+}
+
+/// [`map_to`] for a new column.
+#[inline(always)]
+pub(crate) fn map_column<T: Copy + Sync>(values: &[T], function: impl Fn(T) -> f64 + Sync) -> Buffer {
+    map_to(values, function).0
+}
+
+/// The items for which `keep` holds. Each is written, so there is no branch to mispredict.
+#[inline(always)]
+pub(crate) fn keeping<T: Copy + Default>(items: impl ExactSizeIterator<Item = T>, keep: impl Fn(T) -> bool) -> Vec<T> {
+    let (mut kept, mut count) = (vec![T::default(); items.len()], 0);
+    for item in items {
+        kept[count] = item;
+        count += usize::from(keep(item));
+    }
+    kept.truncate(count);
+    kept
+}
+
+/// The values that are not NaN.
+pub(crate) fn without_gaps(values: &[f64]) -> Cow<'_, [f64]> {
+    match first_rejected(values, |value| !value.is_nan()) {
+        None => Cow::Borrowed(values),
+        Some(_) => Cow::Owned(keeping(values.iter().copied(), |value| !value.is_nan())),
+    }
 }
 
 /// `work` on each item, in parallel if each takes `cost` steps and that is worth the threads.
@@ -159,20 +186,35 @@ pub(crate) fn sum(values: &[f64], term: impl Fn(f64) -> f64 + Sync) -> f64 {
 
 /// The smallest and largest value, ignoring NaN; `(∞, -∞)` if there is none.
 pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
-    let widen = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
+    // Choosing the instructions costs more than a few values do.
+    if values.len() < 128 {
+        return extremes_by_lane::<4>(values);
+    }
     let leaf = |rows: Range<usize>| {
-        let (mut low, mut high) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
-        let (chunks, rest) = values[rows].as_chunks::<8>();
-        for chunk in chunks {
-            for lane in 0..8 {
-                low[lane] = if chunk[lane] < low[lane] { chunk[lane] } else { low[lane] };
-                high[lane] = if chunk[lane] > high[lane] { chunk[lane] } else { high[lane] };
-            }
-        }
-        let candidates = low.into_iter().zip(high).chain(rest.iter().map(|&value| (value, value)));
-        candidates.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+        vectorized(
+            #[inline(always)]
+            || extremes_by_lane::<32>(&values[rows]),
+        )
     };
     split_rows(0..values.len(), GRAIN, &leaf, &widen)
+}
+
+#[inline(always)]
+fn widen(range: (f64, f64), (low, high): (f64, f64)) -> (f64, f64) {
+    (if low < range.0 { low } else { range.0 }, if high > range.1 { high } else { range.1 })
+}
+
+#[inline(always)]
+fn extremes_by_lane<const LANES: usize>(values: &[f64]) -> (f64, f64) {
+    let (mut low, mut high) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    for chunk in chunks {
+        for lane in 0..LANES {
+            (low[lane], high[lane]) = widen((low[lane], high[lane]), (chunk[lane], chunk[lane]));
+        }
+    }
+    let candidates = low.into_iter().zip(high).chain(rest.iter().map(|&value| (value, value)));
+    candidates.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
 /// The position of the first value that fails `accept`.

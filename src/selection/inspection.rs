@@ -5,8 +5,9 @@ use crate::data::{Categorical, Column, Dataset, Table};
 use crate::error::{Error, Result, enough_rows, no_infinity};
 use crate::metrics::Metric;
 use crate::numeric::moments::Moments;
-use crate::numeric::order::sorted;
+use crate::numeric::order::{sorted, spread_sample};
 use crate::numeric::random::{permutation, some_rows};
+use crate::numeric::reduce::without_gaps;
 use crate::regressor::Model;
 use rayon::prelude::*;
 
@@ -14,6 +15,8 @@ const SHUFFLES: u64 = 5;
 /// Partial dependence averages over at most this many rows, at this many values.
 const ROWS: usize = 2_000;
 const GRID: usize = 40;
+/// The grid is placed by at most this many values.
+const GRID_ROWS: usize = 20_000;
 
 /// How much a model leans on one column.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +87,9 @@ pub fn partial_dependence(model: &(impl Model + ?Sized), features: &Table, colum
     let values: Column = match &features.columns()[position] {
         Column::Numeric(values) => {
             no_infinity(column, values).map_err(|error| features.locate(error))?;
-            let all = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+            let present = without_gaps(values);
+            let all =
+                if present.len() > GRID_ROWS { sorted(&spread_sample(&present, GRID_ROWS)) } else { sorted(&present) };
             let mut grid = all.clone();
             grid.dedup();
             if grid.len() > GRID {

@@ -4,6 +4,8 @@ use super::univariate::{checked_moments, varying_moments};
 use crate::data::Table;
 use crate::error::{Error, Result, all_finite, enough_rows, representable, same_length};
 use crate::numeric::moments::{Moments, mean_of};
+use crate::numeric::reduce::map_each;
+use crate::numeric::simd::vectorized;
 use crate::numeric::{gram, order};
 use crate::text;
 use nalgebra::DMatrix;
@@ -113,18 +115,24 @@ fn score_products(
 ) -> Result<(LabeledMatrix, Vec<Moments>)> {
     enough_rows(what, table.n_rows(), 2)?;
     let (names, columns): (Vec<&str>, Vec<&[f64]>) = table.numeric_columns().unzip();
-    let moments = names.iter().zip(&columns).map(|(name, values)| moments_of(what, name, values, 2));
-    let moments = moments.collect::<Result<Vec<_>>>().map_err(|error| table.locate(error))?;
+    let moments =
+        map_each(&Vec::from_iter(0..names.len()), table.n_rows(), |&j| moments_of(what, names[j], columns[j], 2));
+    let moments = moments.into_iter().collect::<Result<Vec<_>>>().map_err(|error| table.locate(error))?;
     let width = columns.len();
     let sums = gram::products(table.n_rows(), width, |rows, block| {
-        for (j, moments) in moments.iter().enumerate() {
-            let unit = if moments.spread > 0.0 { 1.0 / moments.spread } else { 0.0 };
-            block
-                .column_mut(j)
-                .iter_mut()
-                .zip(&columns[j][rows.clone()])
-                .for_each(|(z, &x)| *z = moments.deviation(x) * unit);
-        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for (j, &moments) in moments.iter().enumerate() {
+                    let unit = if moments.spread > 0.0 { 1.0 / moments.spread } else { 0.0 };
+                    block
+                        .column_mut(j)
+                        .iter_mut()
+                        .zip(&columns[j][rows.clone()])
+                        .for_each(|(z, &x)| *z = moments.deviation(x) * unit);
+                }
+            },
+        );
     });
     let entry =
         |i: usize, j: usize, sum: f64| if i == j { 1.0 } else { (sum / table.n_rows() as f64).clamp(-1.0, 1.0) };

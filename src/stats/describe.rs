@@ -2,7 +2,7 @@
 
 use crate::data::{Categorical, Column, Table};
 use crate::error::{Result, all_within};
-use crate::numeric::reduce::map_each;
+use crate::numeric::reduce::{map_each, without_gaps};
 use crate::numeric::{moments::Moments, order};
 use crate::text;
 use std::cmp::Reverse;
@@ -76,13 +76,9 @@ pub fn describe(table: &Table) -> Result<Description> {
     })
 }
 
-fn present(values: &[f64]) -> Vec<f64> {
-    values.iter().copied().filter(|value| !value.is_nan()).collect()
-}
-
 fn summarize(name: &str, values: &[f64]) -> Result<NumericSummary> {
     all_within(name, values, |value| !value.is_infinite(), "a summary needs finite values; correct or drop that row")?;
-    let present = present(values);
+    let present = without_gaps(values);
     let (count, moments) = (present.len(), Moments::of(&present));
     Ok(NumericSummary {
         name: name.to_owned(),
@@ -99,9 +95,10 @@ pub fn value_counts(column: &Column) -> ValueCounts {
     let of_labels = |labels: &Categorical| labels.levels().iter().cloned().zip(labels.counts()).collect();
     let mut counts: Vec<(String, usize)> = match column {
         Column::Categorical(labels) => of_labels(labels),
-        Column::Numeric(values) => {
-            order::sorted(&present(values)).chunk_by(|a, b| a == b).map(|run| (run[0].to_string(), run.len())).collect()
-        }
+        Column::Numeric(values) => order::sorted(&without_gaps(values))
+            .chunk_by(|a, b| a == b)
+            .map(|run| (run[0].to_string(), run.len()))
+            .collect(),
     };
     counts.sort_by_key(|&(_, count)| Reverse(count));
     ValueCounts { missing: column.len() - counts.iter().map(|(_, count)| count).sum::<usize>(), counts }

@@ -4,7 +4,7 @@ use super::{filled, join};
 use crate::data::{Schema, Table};
 use crate::error::{Error, Result, no_infinity};
 use crate::numeric::moments::{Moments, Tally};
-use crate::numeric::reduce::map_each;
+use crate::numeric::reduce::{map_each, without_gaps};
 use crate::transform::FittedScaler;
 
 /// The mean and spread of each numeric column so far. Missing values are passed over.
@@ -31,7 +31,7 @@ impl ScalerSums {
                 return Ok(Tally::new(whole, values.len() as f64));
             }
             no_infinity(name, values).map_err(|error| batch.locate(error))?;
-            let present = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
+            let present = without_gaps(values);
             Ok(Tally::new(Moments::of(&present), present.len() as f64))
         });
         self.merge(&Self(Some((batch.schema().clone(), tallies.into_iter().collect::<Result<_>>()?))))

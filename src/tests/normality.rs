@@ -3,7 +3,7 @@
 use super::kolmogorov::largest_gap;
 use super::{PValueKind, TestResult};
 use crate::error::Result;
-use crate::numeric::distributions::{ln_normal_tail, normal_tail};
+use crate::numeric::distributions::{ln_normal_tails, normal_tail};
 use crate::numeric::elementary::polynomial;
 use crate::numeric::order::sorted;
 use crate::numeric::reduce::{GRAIN, split_rows};
@@ -55,10 +55,14 @@ pub(crate) fn lilliefors_of(scores: &[f64]) -> TestResult {
 pub fn anderson_darling(sample: &[f64]) -> Result<TestResult> {
     const NAME: &str = "Anderson-Darling";
     let scores = sorted_scores(NAME, sample, 5)?;
-    let (last, n) = (scores.len() - 1, scores.len() as f64);
-    let term =
-        |i: usize| (2 * i + 1) as f64 / n * (ln_normal_tail(-scores[i]) + ln_normal_tail(scores[last - i])) + 1.0;
-    let statistic = -split_rows(0..scores.len(), GRAIN, &|rows| rows.map(term).sum::<f64>(), &|a, b| a + b);
+    let n = scores.len() as f64;
+    let term = |i: usize| {
+        let (ln_smaller, ln_larger) = ln_normal_tails(scores[i].abs());
+        let (below, above) = if scores[i] < 0.0 { (ln_smaller, ln_larger) } else { (ln_larger, ln_smaller) };
+        let share = (2 * i + 1) as f64 / n;
+        share * below + (2.0 - share) * above + 1.0
+    };
+    let statistic = -split_rows(0..scores.len(), GRAIN / 8, &|rows| rows.map(term).sum::<f64>(), &|a, b| a + b);
     let adjusted = statistic * (1.0 + 0.75 / n + 2.25 / (n * n));
     let regular = if scores.len() < 8 { PValueKind::Extrapolated } else { PValueKind::Regular };
     let (p_value, p_value_kind) = match adjusted {

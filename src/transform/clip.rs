@@ -5,7 +5,7 @@ use super::scale::quantile_range;
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::Table;
 use crate::error::{Result, no_infinity, non_negative};
-use crate::numeric::{order::quantiles, reduce::map_to};
+use crate::numeric::{order::quantiles, reduce::map_column};
 
 /// Replaces each value beyond a limit, learned in training, by that limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +63,7 @@ impl FittedTransformer for FittedClipper {
     fn transform(&self, table: &Table) -> Result<Table> {
         self.0.map_numbers(table, |name, &(low, high), values| {
             no_infinity(name, values)?;
-            Ok(map_to(values, |value| value.clamp(low, high)).0)
+            Ok(map_column(values, move |value| value.clamp(low, high)))
         })
     }
 }

@@ -3,25 +3,23 @@
 use super::bins::check_labels;
 use super::learned::{Chosen, Columns, Learned, check_size, labels, numbers};
 use super::{ColumnKinds, FittedTransformer, Transformer};
-use crate::data::{Categorical, Column, Numeric, Origin, Table};
+use crate::data::{Categorical, Numeric, Origin, Table};
 use crate::error::{Error, Result, all_within, no_infinity};
 use crate::numeric::order::sorted;
+use crate::numeric::reduce::{map_column, map_each, without_gaps};
 use std::sync::Arc;
 
-/// The code among `levels` of each row, or [`Categorical::MISSING`]. Any other label is an error.
-fn known_codes(name: &str, column: &Column, levels: &[String]) -> Result<Vec<u32>> {
-    let column = labels(name, column)?;
-    let codes: Vec<u32> = column.recoded(&column.codes_among(levels)).collect();
-    let unseen = (0..codes.len())
-        .filter(|&row| codes[row] == Categorical::MISSING)
-        .find_map(|row| Some((row, column.label(row)?)));
-    unseen.map_or(Ok(codes), |(row, level)| {
-        Err(Error::UnseenLevel { row, column: name.to_owned(), level: level.to_owned() })
-    })
-}
-
-fn from_code(code: u32, value: f64) -> f64 {
-    if code == Categorical::MISSING { f64::NAN } else { value }
+/// The code among `levels` of each of the column's own levels. Any other label is an error.
+fn known_codes(name: &str, column: &Categorical, levels: &[String]) -> Result<Vec<u32>> {
+    let known = column.codes_among(levels);
+    let is_unseen = |&code: &u32| known.get(code as usize) == Some(&Categorical::MISSING);
+    match known.contains(&Categorical::MISSING).then(|| column.codes().iter().position(is_unseen)).flatten() {
+        Some(row) => {
+            let level = column.label(row).unwrap_or_default().to_owned();
+            Err(Error::UnseenLevel { row, column: name.to_owned(), level })
+        }
+        None => Ok(known),
+    }
 }
 
 /// Replaces each categorical column by a column of 0 and 1 for each level, named `column=level`.
@@ -78,13 +76,18 @@ impl FittedTransformer for FittedOneHot {
             check_size(&format!("one-hot coding, most of all of `{widest}`,"), table.n_rows(), columns, advice)?;
         }
         self.levels.replace(table, |name, levels, column| {
-            let codes = known_codes(name, column, levels)?;
-            let indicator =
-                |level: u32| codes.iter().map(|&code| from_code(code, f64::from(code == level))).collect::<Numeric>();
-            Ok(self
-                .indicators(name, levels)
-                .map(|(level, label)| (label, indicator(level).derived(Origin::part_of(name)).into()))
-                .collect())
+            let column = labels(name, column)?;
+            let known = known_codes(name, &column, levels)?;
+            let indicator = |(level, label): &(u32, String)| {
+                let own = known.iter().position(|code| code == level).map_or(Categorical::MISSING, |own| own as u32);
+                let is_own =
+                    move |code: u32| if code == Categorical::MISSING { f64::NAN } else { f64::from(code == own) };
+                (
+                    label.clone(),
+                    Numeric::shared(map_column(column.codes(), is_own)).derived(Origin::part_of(name)).into(),
+                )
+            };
+            Ok(map_each(&Vec::from_iter(self.indicators(name, levels)), table.n_rows(), indicator))
         })
     }
 
@@ -153,9 +156,11 @@ pub struct FittedOrdinal(Learned<Arc<[String]>>);
 impl FittedTransformer for FittedOrdinal {
     fn transform(&self, table: &Table) -> Result<Table> {
         self.0.replace(table, |name, levels, column| {
-            let values: Numeric =
-                known_codes(name, column, levels)?.into_iter().map(|code| from_code(code, code.into())).collect();
-            Ok(vec![(name.to_owned(), values.into())])
+            let column = labels(name, column)?;
+            let numbers =
+                Vec::from_iter(known_codes(name, &column, levels)?.into_iter().map(f64::from).chain([f64::NAN]));
+            let values = map_column(column.codes(), |code| numbers[(code as usize).min(numbers.len() - 1)]);
+            Ok(vec![(name.to_owned(), Numeric::shared(values).into())])
         })
     }
 
@@ -194,7 +199,7 @@ impl FittedTransformer for FittedAsCategorical {
         self.0.replace(table, |name, Chosen, column| {
             let values = numbers(name, column)?;
             no_infinity(name, values)?;
-            let mut distinct = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+            let mut distinct = sorted(&without_gaps(values));
             distinct.dedup();
             let code = |&value: &f64| {
                 if value.is_nan() { Categorical::MISSING } else { distinct.partition_point(|&v| v < value) as u32 }

@@ -4,9 +4,10 @@ use super::learned::{Learned, labels, numbers, present};
 use super::{FittedTransformer, Transformer};
 use crate::data::{Categorical, Column, Table};
 use crate::error::{Error, Result, no_infinity};
+use crate::numeric::buffer::Buffer;
 use crate::numeric::moments::Moments;
 use crate::numeric::order::{median, sorted};
-use crate::numeric::reduce::map_values;
+use crate::numeric::reduce::{first_rejected, map_to};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -125,20 +126,21 @@ impl FittedImputer {
 impl FittedTransformer for FittedImputer {
     fn transform(&self, table: &Table) -> Result<Table> {
         self.0.replace(table, |name, (fill, has_indicator), column| {
-            let missing = column.missing();
-            let filled = match fill {
+            let filled = match *fill {
                 Fill::Number(fill) => {
                     let values = numbers(name, column)?;
-                    no_infinity(name, values)?;
                     let filled =
-                        || values.replaced_by(map_values(values, |value| if value.is_nan() { *fill } else { value }));
-                    if missing.is_empty() { column.clone() } else { filled().into() }
+                        || match map_to::<Buffer, _>(values, move |value| if value.is_nan() { fill } else { value }) {
+                            (filled, false) => Ok(values.replaced_by(filled).into()),
+                            (_, true) => no_infinity(name, values).map(|()| column.clone()),
+                        };
+                    if first_rejected(values, f64::is_finite).is_none() { column.clone() } else { filled()? }
                 }
-                Fill::Label(fill) => filled_labels(&*labels(name, column)?, fill).into(),
+                Fill::Label(ref fill) => filled_labels(&*labels(name, column)?, fill).into(),
             };
             let indicator = has_indicator.then(|| {
                 let mut flags = vec![0.0; column.len()];
-                missing.iter().for_each(|&row| flags[row] = 1.0);
+                column.missing().iter().for_each(|&row| flags[row] = 1.0);
                 (format!("{name}_missing"), flags.into())
             });
             Ok([(name.to_owned(), filled)].into_iter().chain(indicator).collect())

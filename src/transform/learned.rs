@@ -3,9 +3,9 @@
 use crate::data::{Categorical, Column, Numeric, Schema, Table};
 use crate::error::{Error, Result, no_infinity};
 use crate::numeric::buffer::{Buffer, Zeroed};
-use crate::numeric::reduce::first_rejected;
-use crate::numeric::reduce::{map_each, map_to};
+use crate::numeric::reduce::{first_rejected, map_each, map_to, without_gaps};
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 
 /// Transforms that add columns make at most this many, and this many values.
 const MOST_COLUMNS: usize = 10_000;
@@ -104,9 +104,7 @@ pub(super) fn labels<'a>(name: &str, column: &'a Column) -> Result<Cow<'a, Categ
 pub(super) fn present<'a>(name: &str, values: &'a [f64]) -> Result<Cow<'a, [f64]>> {
     let present = match first_rejected(values, f64::is_finite) {
         None => Cow::Borrowed(values),
-        Some(_) => {
-            no_infinity(name, values).map(|()| values.iter().copied().filter(|value| !value.is_nan()).collect())?
-        }
+        Some(_) => no_infinity(name, values).map(|()| without_gaps(values))?,
     };
     if present.is_empty() { Err(Error::EmptyColumn { column: name.to_owned() }) } else { Ok(present) }
 }
@@ -120,12 +118,13 @@ pub(super) fn map_checked<Z: Zeroed>(
     want: &'static str,
     function: impl Fn(f64) -> f64 + Sync,
 ) -> Result<Z> {
-    let (mapped, any_infinite) = map_to::<Z>(
+    let (mapped, any_infinite) = map_to::<Z, _>(
         values,
         #[inline(always)]
-        |value| {
+        move |value: f64| {
+            // With a branch here, the loop would not be vectorised.
             let result = function(value);
-            if value.is_finite() { if result.is_nan() { f64::INFINITY } else { result } } else { value }
+            select_unpredictable(value.is_finite(), select_unpredictable(result.is_nan(), f64::INFINITY, result), value)
         },
     );
     let Some(row) = any_infinite.then(|| first_rejected(mapped.as_ref(), |value| !value.is_infinite())).flatten()

@@ -4,7 +4,8 @@ use super::learned::{Chosen, Columns, Learned, check_size};
 use super::{ColumnKinds, FittedTransformer, Transformer};
 use crate::data::{Numeric, Origin, Table};
 use crate::error::{Error, Result, all_within, no_infinity};
-use crate::numeric::reduce::map_each;
+use crate::numeric::buffer::{Buffer, Zeroed};
+use crate::numeric::reduce::{blocks, map_each};
 
 /// Adds every product of up to `degree` numeric columns, named like `a^2` and `a*b`, in
 /// scikit-learn's order. It adds no constant, and makes at most 10,000 columns.
@@ -85,17 +86,25 @@ impl FittedTransformer for FittedPolynomialFeatures {
                 if run.len() == 1 { inputs[run[0]].0.clone() } else { format!("{}^{}", inputs[run[0]].0, run.len()) }
             };
             let name = factors.chunk_by(|a, b| a == b).map(power).collect::<Vec<_>>().join("*");
-            let mut values = inputs[factors[0]].1.to_vec();
-            for &factor in &factors[1..] {
-                values.iter_mut().zip(inputs[factor].1).for_each(|(product, value)| *product *= value);
+            let mut values = Buffer::zeroed(table.n_rows());
+            for rows in blocks(0..table.n_rows(), 2048) {
+                let products = &mut values.as_mut()[rows.clone()];
+                products.copy_from_slice(&inputs[factors[0]].1[rows.clone()]);
+                for &factor in &factors[1..] {
+                    products
+                        .iter_mut()
+                        .zip(&inputs[factor].1[rows.clone()])
+                        .for_each(|(product, value)| *product *= value);
+                }
+                all_within(
+                    &name,
+                    products,
+                    |value| !value.is_infinite(),
+                    "a product must be finite; scale the columns first",
+                )
+                .map_err(|error| error.map_row(|row| rows.start + row))?;
             }
-            all_within(
-                &name,
-                &values,
-                |value| !value.is_infinite(),
-                "a product must be finite; scale the columns first",
-            )?;
-            Ok((name, Numeric::from(values).derived(Origin::Product).into()))
+            Ok((name, Numeric::shared(values).derived(Origin::Product).into()))
         });
         let products = products.into_iter().collect::<Result<Columns>>().map_err(|error| table.locate(error))?;
         table.with_more(products)

@@ -158,7 +158,7 @@ impl FittedTransformer for FittedScaler {
         let (low, width) = (self.range.0, self.range.1 - self.range.0);
         self.columns.map_numbers(table, |name, &Scaling { center, scale }, values| {
             let scale = scale.unwrap_or(1.0);
-            map_checked(name, values, OVERFLOW, |value| (value - low) / width * scale + center)
+            map_checked(name, values, OVERFLOW, move |value| (value - low) / width * scale + center)
         })
     }
 }

@@ -116,6 +116,16 @@ fn a_long_file_is_judged_as_a_whole() {
 }
 
 #[test]
+fn a_file_on_disk_is_read_again_where_a_late_cell_changes_a_column() {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("late.csv");
+    let file = format!("code,n\n{}{}", "007,1\n".repeat(60_000), "b,2\n".repeat(70_000));
+    std::fs::write(&path, &file).unwrap();
+    assert_eq!(Table::from_csv(&path).unwrap().categorical("code").unwrap().levels(), ["007", "b"]);
+    std::fs::write(&path, file + "b,two\n").unwrap();
+    fails(Table::from_csv(&path), &["line 130002", "`two`"]);
+}
+
+#[test]
 fn batches_hold_the_rows_of_the_whole() {
     let file = long_file("60000;7;x;1");
     let (whole, mut seen) = (read(&file).unwrap(), 0);
@@ -143,6 +153,13 @@ fn korean_windows_text_and_a_mistyped_name() {
 
 proptest::proptest! {
     #![proptest_config(seeded(2000))]
+
+    /// Text with no quote is split without the parser.
+    #[test]
+    fn a_quote_in_the_header_changes_nothing(rows in "[a1.,\n\r é]{0,24}", header in "(,y)?") {
+        let read = |name: &str| CsvOptions::new().delimiter(b',').read(format!("{name}{header}\n{rows}").as_bytes());
+        assert_eq!(read("x").map_err(|error| error.to_string()), read("\"x\"").map_err(|error| error.to_string()));
+    }
 
     #[test]
     fn any_text_gives_a_table_or_a_line(file in "[a1.,;\"\n\r é\u{feff}-]{0,24}") {

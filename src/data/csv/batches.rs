@@ -1,6 +1,6 @@
 //! Reading a file a part at a time.
 
-use super::cells::{Grid, Header};
+use super::cells::{Grid, Header, is_blank};
 use super::chunks::{Chunk, Chunks};
 use super::numbers::{Reading, shared_mark};
 use super::{CsvOptions, DecimalMark};
@@ -55,29 +55,30 @@ impl<R: Read> CsvBatches<R> {
     fn table(&mut self, chunk: &Chunk) -> Result<Option<Table>> {
         let Self { header, options, kinds, .. } = self;
         let grid = Grid::read(chunk, header, options)?;
-        if grid.row_starts.is_empty() {
+        if grid.n_rows() == 0 {
             return Ok(None);
         }
+        let cells: Vec<Vec<&str>> = (0..kinds.len()).into_par_iter().map(|position| grid.column(position)).collect();
         if self.rows == 0 {
-            let is_kept = header.kept(&grid, |position| grid.columns[position].is_blank());
+            let is_kept = header.kept(header.has_index(&grid), |position| is_blank(&cells[position]));
             (0..kinds.len())
                 .filter(|&position| !is_kept[position])
-                .for_each(|position| kinds[position] = Kind::Dropped { was_blank: grid.columns[position].is_blank() });
+                .for_each(|position| kinds[position] = Kind::Dropped { was_blank: is_blank(&cells[position]) });
         }
-        let read = |(kind, cells): (&Kind, _)| match *kind {
+        let read = |(kind, cells): (&Kind, &Vec<&str>)| match *kind {
             Kind::Labels | Kind::Dropped { .. } => Reading::Labels,
             Kind::Open => Reading::of(cells, options.decimal_mark),
             Kind::Numbers(mark) => Reading::of_numbers(cells, mark.or(options.decimal_mark)),
         };
-        let readings: Vec<Reading> = kinds.par_iter().zip(&grid.columns).map(read).collect();
+        let readings: Vec<Reading> = kinds.par_iter().zip(&cells).map(read).collect();
         let known = Vec::from_iter(
             kinds
                 .iter()
-                .map(|kind| Reading::Numbers(Vec::new(), if let Kind::Numbers(mark) = *kind { mark } else { None })),
+                .map(|kind| Reading::Numbers([].into(), if let Kind::Numbers(mark) = *kind { mark } else { None })),
         );
         let (mark, mut columns) = (shared_mark(readings.iter().chain(&known)), Vec::new());
         for (position, reading) in readings.into_iter().enumerate() {
-            let (name, cells) = (&header.names[position], &grid.columns[position]);
+            let (name, cells) = (&header.names[position], &cells[position]);
             let blame = |fault| grid.blame(chunk, name, position, fault);
             if let Kind::Dropped { was_blank } = kinds[position] {
                 match cells.iter().position(|cell| !cell.is_empty()).filter(|_| was_blank) {
@@ -98,7 +99,7 @@ impl<R: Read> CsvBatches<R> {
             };
             columns.push((name, column));
         }
-        let (first, count) = (self.rows, grid.row_starts.len());
+        let (first, count) = (self.rows, grid.n_rows());
         self.rows += count;
         let table = Table::from_columns(columns)?;
         Ok(Some(Table::from_parts(table.schema().clone(), table.columns().to_vec(), (first..first + count).collect())))

@@ -2,50 +2,31 @@
 
 use super::CsvOptions;
 use super::chunks::Chunk;
-use super::layout::{Layout, filled, line_count, reader, start_of};
+use super::layout::{Layout, line_count};
+use super::records::{Fields, Record};
 use crate::data::Categorical;
 use crate::data::schema::missing_column;
 use crate::error::{Error, Result};
 use crate::text::count;
-use csv::StringRecord;
 use std::collections::HashSet;
 
 const MOST_COLUMNS: usize = 1_000_000;
 
-/// One column's cells, end to end.
-#[derive(Clone, Default)]
-pub(super) struct Cells {
-    text: String,
-    ends: Vec<usize>,
+/// One column's cells.
+pub(super) type Cells<'a> = [&'a str];
+
+pub(super) fn is_blank(cells: &Cells<'_>) -> bool {
+    cells.iter().all(|cell| cell.is_empty())
 }
 
-impl Cells {
-    pub fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
-    }
+pub(super) fn labels(cells: &Cells<'_>) -> Categorical {
+    Categorical::new(cells.iter().map(|cell| (!cell.is_empty()).then_some(cell)))
+}
 
-    pub fn get(&self, row: usize) -> &str {
-        &self.text[row.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[row]]
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.ends.len()).map(|row| self.get(row))
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.text.is_empty()
-    }
-
-    pub fn labels(&self) -> Categorical {
-        Categorical::new(self.iter().map(|cell| (!cell.is_empty()).then_some(cell)))
-    }
-
-    /// Whether these are the row labels that pandas and R write: distinct, and not fractions.
-    fn is_index(&self) -> bool {
-        let mut seen = HashSet::new();
-        self.iter().all(|cell| seen.insert(cell) && !cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0))
-    }
+/// Whether these are the row labels that pandas and R write: distinct, and not fractions.
+fn is_index(cells: &Cells<'_>) -> bool {
+    let mut seen = HashSet::new();
+    cells.iter().all(|cell| seen.insert(cell) && !cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0))
 }
 
 pub(super) struct Header {
@@ -73,83 +54,93 @@ impl Header {
         }
     }
 
-    /// Which columns stay: not the unnamed ones that are blank, or that are an index in the `first` rows.
-    pub fn kept(&self, first: &Grid, is_blank: impl Fn(usize) -> bool) -> Vec<bool> {
-        let is_idle = |position: usize| is_blank(position) || (position == 0 && first.columns[0].is_index());
+    /// Whether the first column has no name and holds row labels, going by some rows.
+    pub fn has_index(&self, rows: &Grid<'_>) -> bool {
+        !self.is_named[0] && is_index(&rows.column(0))
+    }
+
+    /// Which columns stay: not the unnamed ones that are blank, or an index.
+    pub fn kept(&self, has_index: bool, is_blank: impl Fn(usize) -> bool) -> Vec<bool> {
+        let is_idle = |position: usize| is_blank(position) || (position == 0 && has_index);
         (0..self.names.len()).map(|position| self.is_named[position] || !is_idle(position)).collect()
     }
 }
 
 /// The cells of one chunk.
-pub(super) struct Grid {
-    pub columns: Vec<Cells>,
-    /// The byte at which each row starts.
-    pub row_starts: Vec<usize>,
+pub(super) struct Grid<'a> {
+    fields: Fields<'a>,
+    rows: Vec<Record>,
+    missing: &'a [String],
 }
 
-impl Grid {
-    /// Reads the records, emptying the cells that the options call missing.
-    pub fn read(chunk: &Chunk, header: &Header, options: &CsvOptions) -> Result<Self> {
-        let (text, width, mut record) = (&chunk.text, header.names.len(), StringRecord::new());
-        let (mut grid, mut records) = (
-            Self { columns: vec![Cells::default(); width], row_starts: Vec::new() },
-            reader(text.as_bytes(), header.delimiter),
-        );
-        let mut is_header = chunk.is_first && !options.headerless;
-        while records
-            .read_record(&mut record)
-            .map_err(|_| chunk.error_at(0, "a cell is not text; set `CsvOptions::delimiter` to an ASCII character"))?
-        {
-            let start = start_of(&record, text);
-            if records.position().byte() as usize == text.len() && has_open_quote(&text.as_bytes()[start..], &record) {
-                return Err(chunk.error_at(start, "a quote opens here and never closes; close or remove it"));
-            }
-            if std::mem::take(&mut is_header) {
-                continue;
-            }
+impl<'a> Grid<'a> {
+    pub fn read(chunk: &'a Chunk, header: &Header, options: &'a CsvOptions) -> Result<Self> {
+        let ((fields, records), width) = (Fields::of(chunk, header.delimiter)?, header.names.len());
+        let mut grid = Self { fields, rows: Vec::with_capacity(records.len()), missing: &options.missing };
+        for record in records.into_iter().skip(usize::from(chunk.is_first && !options.headerless)) {
             if width == 1 {
-                grid.push_blank_lines(&text.as_bytes()[..start]);
-            } else if record[0].trim().is_empty() && filled(&record) == 0 {
+                grid.push_blank_lines(&chunk.text.as_bytes()[..record.start]);
+            } else if record.fields.clone().all(|place| grid.fields.get(place).trim().is_empty()) {
                 continue;
             }
-            if record.len() != width {
+            if record.fields.len() != width {
                 let problem = format!(
                     "this row has {} but the first has {width}; mend the row, quote cells that hold the delimiter, or set \
                      `CsvOptions::delimiter` or `CsvOptions::header_line`",
-                    count(record.len(), "field"),
+                    count(record.fields.len(), "field"),
                 );
-                return Err(chunk.error_at(start, problem));
+                return Err(chunk.error_at(record.start, problem));
             }
-            for (column, cell) in grid.columns.iter_mut().zip(record.iter().map(unpadded)) {
-                column.push(if options.missing.iter().any(|marker| marker == cell) { "" } else { cell });
-            }
-            grid.row_starts.push(start);
+            grid.rows.push(record);
         }
         Ok(grid)
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The trimmed cells of a column, with those that the options call missing made empty.
+    pub fn column(&self, position: usize) -> Vec<&str> {
+        let mut cells = vec![""; self.rows.len()];
+        for (cell, row) in cells.iter_mut().zip(&self.rows) {
+            *cell = unpadded(self.fields.get(row.fields.start + position));
+        }
+        for marker in self.missing {
+            cells.iter_mut().filter(|cell| *cell == marker).for_each(|cell| *cell = "");
+        }
+        cells
+    }
+
+    /// A copy that holds only the columns at `positions`.
+    pub fn narrowed(&self, positions: &[usize]) -> Self {
+        let mut fields = Fields::new();
+        let narrow = |row: &Record| {
+            let cells = positions.iter().map(|position| self.fields.get(row.fields.start + position));
+            Record { fields: fields.push(&String::from_iter(cells.clone()), cells.map(str::len)), ..*row }
+        };
+        let rows = self.rows.iter().map(narrow).collect();
+        Self { fields, rows, ..*self }
     }
 
     /// In a file of one column, each blank line at the end of `before` is a missing value.
     fn push_blank_lines(&mut self, before: &[u8]) {
         let gap = before.iter().rposition(|byte| !matches!(byte, b'\r' | b'\n')).map_or(0, |last| last + 1);
         for _ in 1..line_count(&before[gap..]) {
-            self.columns[0].push("");
-            self.row_starts.push(before.len());
+            self.rows.push(Record { start: before.len(), fields: self.fields.push_empty() });
         }
     }
 
     /// The error for a cell, given its row here and what is wrong with it.
     pub fn blame(&self, chunk: &Chunk, name: &str, position: usize, (row, problem): (usize, String)) -> Error {
-        chunk.error_at(
-            self.row_starts[row],
-            format!("`{}` in column `{name}` {problem}", self.columns[position].get(row)),
-        )
+        chunk.error_at(self.rows[row].start, format!("`{}` in column `{name}` {problem}", self.column(position)[row]))
     }
 }
 
 /// The parser leaves the quotes on a cell that has a space before them.
-#[inline]
+#[inline(always)]
 fn unpadded(cell: &str) -> &str {
-    if let [first, .., last] = cell.as_bytes()
+    if let (Some(first), Some(last)) = (cell.as_bytes().first(), cell.as_bytes().last())
         && first.is_ascii_graphic()
         && last.is_ascii_graphic()
     {
@@ -158,9 +149,4 @@ fn unpadded(cell: &str) -> &str {
     let trimmed = cell.trim();
     let inner = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inner.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
-}
-
-/// The parser lets an unclosed quote swallow the rest of the file as one cell.
-fn has_open_quote(raw: &[u8], record: &StringRecord) -> bool {
-    raw.iter().filter(|&&byte| byte == b'"').count() % 2 == 1 && record.as_slice().contains(['\r', '\n'])
 }

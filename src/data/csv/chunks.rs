@@ -123,7 +123,7 @@ impl<R: Read> Chunks<R> {
     fn end_of_records(&self, bytes: &[u8]) -> usize {
         let mut end = bytes.iter().rposition(is_line_end).unwrap_or(0);
         // A line end between quotes ends nothing, and only the parser can tell.
-        if bytes.contains(&b'"') {
+        if memchr::memchr(b'"', bytes).is_some() {
             let (mut records, mut record) = (layout::reader(bytes, self.delimiter), csv::ByteRecord::new());
             while records.read_byte_record(&mut record).is_ok_and(|has_more| has_more) {
                 end = record.position().map_or(0, |position| position.byte() as usize);
@@ -146,9 +146,13 @@ impl<R: Read> Chunks<R> {
             }
             reach = reach.saturating_mul(2);
         };
-        let rest = self.waiting.split_off(end);
+        let mut rest = Vec::with_capacity((self.waiting.len() - end).max(self.size.min(FIRST_LOOK)));
+        rest.extend_from_slice(&self.waiting[end..]);
+        self.waiting.truncate(end);
         let (mut bytes, line) = (std::mem::replace(&mut self.waiting, rest), self.line);
-        bytes.shrink_to_fit();
+        if bytes.capacity() > 2 * bytes.len() {
+            bytes.shrink_to_fit();
+        }
         self.line += line_count(&bytes);
         Chunk::new(bytes, line, std::mem::take(&mut self.is_first))
     }

@@ -45,7 +45,7 @@ pub(super) fn line_count(bytes: &[u8]) -> u64 {
         + u64::from(matches!(last, b'\n' | b'\r'))
 }
 
-pub(super) fn filled(record: &StringRecord) -> usize {
+fn filled(record: &StringRecord) -> usize {
     record.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
@@ -74,7 +74,10 @@ pub(super) fn detect(chunk: &Chunk, options: &CsvOptions) -> Result<Layout> {
     let body = &text[skipped..];
     // The comma comes first, and so loses ties, because it also occurs inside numbers and names.
     let fit = |&delimiter: &u8| Some(usual_width(&sample(body, delimiter))).filter(|fit| fit.1 > 1).map(|fit| fit.0);
-    let delimiter = options.delimiter.or_else(|| b",|;\t".iter().copied().filter(|d| fit(d).is_some()).max_by_key(fit));
+    let delimiter = options.delimiter.or_else(|| {
+        let occurring = b",|;\t".iter().filter(|delimiter| body.as_bytes().contains(delimiter));
+        occurring.filter_map(|delimiter| Some((*delimiter, fit(delimiter)?))).max_by_key(|own| own.1).map(|own| own.0)
+    });
     let delimiter = delimiter.unwrap_or(b',');
 
     let records = sample(body, delimiter);

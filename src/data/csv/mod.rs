@@ -5,6 +5,7 @@ mod cells;
 mod chunks;
 mod layout;
 mod numbers;
+mod records;
 mod whole;
 
 pub use batches::CsvBatches;
@@ -103,7 +104,8 @@ impl CsvOptions {
     /// If it cannot be read, or is malformed or ambiguous.
     pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Table> {
         let path = path.as_ref();
-        whole::read(File::open(path).map_err(Error::io(path))?, path, self)
+        let file = File::open(path).map_err(Error::io(path))?;
+        whole::read(&file, file.metadata().is_ok_and(|own| own.is_file()).then_some(&file), path, self)
     }
 
     /// Reads everything from `reader`.
@@ -111,7 +113,7 @@ impl CsvOptions {
     /// # Errors
     /// As for [`read_path`](Self::read_path).
     pub fn read(&self, reader: impl Read) -> Result<Table> {
-        whole::read(reader, Path::new(UNNAMED), self)
+        whole::read(reader, None, Path::new(UNNAMED), self)
     }
 
     /// Reads tables from about `bytes` of text at a time, for a file that is larger than memory. A few

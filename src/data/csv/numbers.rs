@@ -1,25 +1,29 @@
 //! Deciding whether a column holds numbers, and in which notation.
 
 use super::DecimalMark;
-use super::cells::Cells;
-use crate::data::Column;
+use super::cells::{Cells, labels};
+use crate::data::{Column, Numeric};
+use crate::numeric::buffer::{Buffer, Zeroed};
+use crate::numeric::reduce::first_rejected;
 
+/// None is over four bytes long.
 const MISSING: [&str; 14] =
     ["", "NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN", "null", "None", "\\N", "-", "--", "?", "."];
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
+    cell.len() <= 4 && MISSING.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
 }
 
 /// Parses a number whose whole part may be in groups of three.
+#[inline(always)]
 fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
+    let plain = (mark == DecimalMark::Point || !cell.contains('.')).then(|| fast_float2::parse(cell).ok());
+    plain.flatten().or_else(|| parse_grouped(cell, mark))
+}
+
+fn parse_grouped(cell: &str, mark: DecimalMark) -> Option<f64> {
     let (decimal, grouping) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-    if (decimal == '.' || !cell.contains('.'))
-        && let Ok(number) = cell.parse()
-    {
-        return Some(number);
-    }
     let (sign, unsigned) =
         cell.strip_prefix(['-', '−']).map_or((1.0, cell.strip_prefix('+').unwrap_or(cell)), |rest| (-1.0, rest));
     if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == decimal) {
@@ -42,13 +46,16 @@ fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
 
 /// Whether a person would read `cell` as a number, with a currency or percent sign or without.
 pub(super) fn looks_numeric(cell: &str) -> bool {
+    if cell.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return false;
+    }
     let bare = cell.trim_matches(['$', '€', '£', '¥', '₩', '%', '(', ')', ' ', '\u{a0}', '-']);
     [DecimalMark::Point, DecimalMark::Comma].iter().any(|&mark| parse(bare, mark).is_some_and(f64::is_finite))
 }
 
 /// The column's values, or the first row that is neither a number nor missing.
-fn parse_all(cells: &Cells, mark: DecimalMark) -> Result<Vec<f64>, usize> {
-    let mut values = Vec::with_capacity(cells.iter().len());
+fn parse_all(cells: &Cells<'_>, mark: DecimalMark) -> Result<Vec<f64>, usize> {
+    let mut values = Vec::with_capacity(cells.len());
     for (row, cell) in cells.iter().enumerate() {
         values.push(parse(cell, mark).or_else(|| is_missing(cell).then_some(f64::NAN)).ok_or(row)?);
     }
@@ -59,7 +66,7 @@ fn parse_all(cells: &Cells, mark: DecimalMark) -> Result<Vec<f64>, usize> {
 pub(super) enum Reading {
     Labels,
     /// Numbers, with the mark that they prove, if they prove one.
-    Numbers(Vec<f64>, Option<DecimalMark>),
+    Numbers(Numeric, Option<DecimalMark>),
     /// Numbers that differ with the mark, first in `row`.
     Ambiguous {
         point: Vec<f64>,
@@ -75,7 +82,7 @@ const NOT_A_NUMBER: &str = "is not a plain number, in a column that looks numeri
 const INFINITE: &str = "is infinite; correct the cell, or declare it with `CsvOptions::missing`";
 
 impl Reading {
-    pub fn of(cells: &Cells, given: Option<DecimalMark>) -> Self {
+    pub fn of(cells: &Cells<'_>, given: Option<DecimalMark>) -> Self {
         let lead = || {
             cells
                 .iter()
@@ -90,21 +97,21 @@ impl Reading {
     }
 
     /// The reading of a column that is known to be numeric.
-    pub fn of_numbers(cells: &Cells, given: Option<DecimalMark>) -> Self {
+    pub fn of_numbers(cells: &Cells<'_>, given: Option<DecimalMark>) -> Self {
         let first = parse_all(cells, given.unwrap_or(DecimalMark::Point));
         let has_marks = || cells.iter().any(|cell| cell.contains(['.', ',']) && !is_missing(cell));
         let second = (given.is_none() && has_marks()).then(|| parse_all(cells, DecimalMark::Comma));
         let parsed = first.as_ref().ok().or(second.as_ref().and_then(|own| own.as_ref().ok()));
-        if let Some(row) = parsed.and_then(|values| values.iter().position(|value| value.is_infinite())) {
+        if let Some(row) = parsed.and_then(|values| first_rejected(values, |value| !value.is_infinite())) {
             return Self::Faulty(row, INFINITE);
         }
         match (first, second) {
-            (Ok(values), None) => Self::Numbers(values, None),
-            (Ok(values), Some(Err(_))) => Self::Numbers(values, Some(DecimalMark::Point)),
-            (Err(_), Some(Ok(values))) => Self::Numbers(values, Some(DecimalMark::Comma)),
+            (Ok(values), None) => Self::Numbers(values.into(), None),
+            (Ok(values), Some(Err(_))) => Self::Numbers(values.into(), Some(DecimalMark::Point)),
+            (Err(_), Some(Ok(values))) => Self::Numbers(values.into(), Some(DecimalMark::Comma)),
             (Ok(point), Some(Ok(comma))) => match point.iter().zip(&comma).position(|(a, b)| a != b && !a.is_nan()) {
                 Some(row) => Self::Ambiguous { point, comma, row },
-                None => Self::Numbers(point, None),
+                None => Self::Numbers(point.into(), None),
             },
             (Err(row), other) => {
                 Self::Faulty(other.and_then(Result::err).map_or(row, |later| later.max(row)), NOT_A_NUMBER)
@@ -121,13 +128,17 @@ impl Reading {
             (Self::Ambiguous { comma, .. }, Some(DecimalMark::Comma)) => Some(&comma[..]),
             _ => None,
         });
-        Some(Self::Numbers(values.collect::<Option<Vec<_>>>()?.concat(), mark))
+        let parts = values.collect::<Option<Vec<_>>>()?;
+        let mut all = Buffer::zeroed(parts.iter().map(|part| part.len()).sum());
+        let mut rest = all.as_mut();
+        parts.iter().for_each(|part| rest.split_off_mut(..part.len()).unwrap_or_default().copy_from_slice(part));
+        Some(Self::Numbers(Numeric::shared(all), mark))
     }
 
     /// The column and the mark that its values rest on, or a row and what is wrong with its cell.
     pub fn settle(
         self,
-        cells: &Cells,
+        cells: &Cells<'_>,
         mark: Option<DecimalMark>,
         delimiter: u8,
     ) -> Result<(Column, Option<DecimalMark>), (usize, String)> {
@@ -135,7 +146,7 @@ impl Reading {
         let by_default =
             || (delimiter != b';' && !cells.iter().any(|cell| cell.contains(','))).then_some(DecimalMark::Point);
         match self {
-            Self::Labels => Ok((cells.labels().into(), None)),
+            Self::Labels => Ok((labels(cells).into(), None)),
             Self::Numbers(values, own) => Ok((values.into(), own)),
             Self::Ambiguous { point, comma, row } => match mark.or_else(by_default) {
                 Some(mark) => Ok((if mark == DecimalMark::Point { point } else { comma }.into(), Some(mark))),

@@ -4,6 +4,7 @@ use super::LinearModel;
 use crate::data::{Column, Dataset, Schema, Table};
 use crate::error::{Error, Result, all_within};
 use crate::least_squares::Fit;
+use crate::numeric::reduce::fill_rows;
 use crate::regressor::Regressor;
 use std::fmt;
 use std::sync::Arc;
@@ -95,13 +96,14 @@ impl Basis {
     pub fn evaluate(&self, table: &Table) -> Result<Table> {
         let inputs: Vec<&[f64]> = self.schema.find_in(table)?.into_iter().filter_map(Column::as_numeric).collect();
         self.schema.names().iter().zip(&inputs).try_for_each(|(name, values)| table.check_finite(name, values))?;
-        let mut row = vec![0.0; inputs.len()];
         let column = |function: &Function| {
-            let at = |position: usize| {
-                row.iter_mut().zip(&inputs).for_each(|(value, input)| *value = input[position]);
-                (function.of_row)(&row)
-            };
-            let values: Vec<f64> = (0..table.n_rows()).map(at).collect();
+            let values = fill_rows(table.n_rows(), 2048, |positions, values| {
+                let mut row = vec![0.0; inputs.len()];
+                for (position, value) in positions.zip(values) {
+                    row.iter_mut().zip(&inputs).for_each(|(value, input)| *value = input[position]);
+                    *value = (function.of_row)(&row);
+                }
+            });
             let want = "a basis function must be finite; change the function or drop that row";
             all_within(&function.name, &values, f64::is_finite, want).map_err(|error| table.locate(error))?;
             Ok((function.name.clone(), values.into()))

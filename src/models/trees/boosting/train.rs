@@ -12,7 +12,7 @@ use crate::numeric::elementary::whole;
 use crate::numeric::moments::Moments;
 use crate::numeric::order::weighted_quantile;
 use crate::numeric::random::{choose, generator};
-use crate::numeric::reduce::{blocks, extremes, map_values};
+use crate::numeric::reduce::{blocks, extremes, map_each, map_values};
 use crate::numeric::simd::vectorized;
 use crate::numeric::unit_scale;
 use rand::Rng;
@@ -103,7 +103,7 @@ fn boost<const N: usize>(settings: &GradientBoosting, data: &Dataset) -> Result<
         let (mut tree, nodes) =
             grower.grow(reading, total, &usable, |j, gain| ensemble.gains[j] += gain / scales.0 * scales.1 / scales.0);
 
-        let value = |(node, own): (usize, &Node<N>)| {
+        let value = |&(node, own): &(usize, &Node<N>)| {
             let (slope, curvature) = reading.sums(own.total);
             let newton = if curvature > 0.0 { slope / scales.0 * scales.1 / curvature } else { 0.0 };
             match loss.quantile() {
@@ -113,8 +113,9 @@ fn boost<const N: usize>(settings: &GradientBoosting, data: &Dataset) -> Result<
                 None => newton,
             }
         };
-        let mut values: Vec<f64> =
-            nodes.iter().enumerate().map(value).map(|value| settings.learning_rate * value).collect();
+        let cost = if loss.quantile().is_some() { rows / 4 } else { 0 };
+        let mut values =
+            map_each(&Vec::from_iter(nodes.iter().enumerate()), cost, |own| settings.learning_rate * value(own));
         if !settings.monotone.is_empty() {
             enforce_directions(&nodes, &grower.directions, |node| reading.sums(nodes[node].total).1, &mut values);
         }
@@ -234,9 +235,13 @@ impl Round<'_> {
     fn best_shift<const N: usize>(&self, shards: &[Shard<N>], node: usize) -> f64 {
         let (mut residuals, mut weights) = (Vec::new(), Vec::new());
         for shard in shards {
-            for row in shard.rows_of(node).iter().map(|&row| row as usize).filter(|&row| shard.cells[row][0] != 0) {
-                residuals.push(self.target[shard.start + row] - shard.scores[row]);
-                weights.extend(self.weights.map(|weights| weights[shard.start + row]));
+            let (rows, target) = (shard.rows_of(node).iter().map(|&row| row as usize), &self.target[shard.start..]);
+            match self.weights.map(|weights| &weights[shard.start..]) {
+                None => residuals.extend(rows.map(|row| target[row] - shard.scores[row])),
+                Some(own) => rows.filter(|&row| own[row] > 0.0).for_each(|row| {
+                    residuals.push(target[row] - shard.scores[row]);
+                    weights.push(own[row]);
+                }),
             }
         }
         if residuals.is_empty() {

@@ -1,5 +1,7 @@
 //! One tree, stored for prediction without branches.
 
+use crate::numeric::elementary::whole;
+
 /// How a node divides its rows.
 #[derive(Clone, Debug)]
 pub(super) struct Split {
@@ -104,7 +106,7 @@ impl Tree {
     /// Prepares a tree for prediction once every leaf has its value.
     pub fn finish(&mut self) {
         self.nodes.shrink_to_fit();
-        if self.leaves() <= 64 {
+        if self.leaves() <= 64 && self.level_sets.len() <= 4 * self.leaves() {
             self.list_leaves(0);
         }
     }
@@ -154,15 +156,15 @@ impl Tree {
     /// The values for [`LANES`] rows, given as one array for each place. Plain rows have no gaps and no levels.
     #[inline(always)]
     pub fn values(&self, places: &[[f64; LANES]], is_plain: bool) -> [f64; LANES] {
-        if !is_plain {
+        if !self.ordered_values.is_empty() {
+            self.exclude(places, is_plain)
+        } else if is_plain {
+            self.walk_plainly(places)
+        } else {
             self.walk(
                 #[inline(always)]
                 |at, lane| self.step(at, |slot| places[slot][lane]),
             )
-        } else if self.ordered_values.is_empty() {
-            self.walk_plainly(places)
-        } else {
-            self.exclude(places)
         }
     }
 
@@ -207,16 +209,41 @@ impl Tree {
     /// Tests every split on all rows with vector code. Each that goes right rules out the leaves on its
     /// left, and the first leaf that remains is the row's: Lucchese and others (2015), "QuickScorer".
     #[inline(always)]
-    fn exclude(&self, places: &[[f64; LANES]]) -> [f64; LANES] {
+    fn exclude(&self, places: &[[f64; LANES]], is_plain: bool) -> [f64; LANES] {
         let (mut excluded, mut values) = ([0u64; LANES], [0.0; LANES]);
-        for (node, leaves) in &self.exclusions {
-            for (excluded, &value) in excluded.iter_mut().zip(&places[(node.slot & SLOT) as usize]) {
-                *excluded |= leaves & u64::from(value > node.number).wrapping_neg();
+        if is_plain {
+            for &(Node { number, slot, .. }, leaves) in &self.exclusions {
+                mark(&mut excluded, &places[(slot & SLOT) as usize], |value| leaves & mask(value > number));
             }
+        }
+        for &(Node { number, slot, .. }, leaves) in if is_plain { &[][..] } else { &self.exclusions } {
+            let (place, if_missing) = (&places[(slot & SLOT) as usize], leaves & mask(slot & MISSING_RIGHT != 0));
+            if slot & BY_LEVEL == 0 {
+                mark(&mut excluded, place, |value| leaves & mask(value > number) | if_missing & mask(value.is_nan()));
+                continue;
+            }
+            let (mut is_listed, start) = ([0; LANES], number as usize);
+            for (word, &bits) in (0..).zip(&self.level_sets[start + 1..][..self.level_sets[start] as usize]) {
+                // NaN gives a level far past any word.
+                mark(&mut is_listed, place, |value| mask(whole(value) >> 6 == word) & bits >> (whole(value) & 63) & 1);
+            }
+            mark(&mut excluded, &is_listed, |is_listed| leaves & mask(is_listed == 1) ^ if_missing);
         }
         for (value, excluded) in values.iter_mut().zip(excluded) {
             *value = self.ordered_values[excluded.trailing_ones() as usize];
         }
         values
+    }
+}
+
+#[inline(always)]
+fn mask(is_set: bool) -> u64 {
+    u64::from(is_set).wrapping_neg()
+}
+
+#[inline(always)]
+fn mark<T: Copy>(marks: &mut [u64; LANES], values: &[T; LANES], bits: impl Fn(T) -> u64) {
+    for lane in 0..LANES {
+        marks[lane] |= bits(values[lane]);
     }
 }

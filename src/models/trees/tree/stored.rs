@@ -3,45 +3,47 @@
 use super::{BY_LEVEL, Node, SLOT, Tree};
 use crate::checked::{require, stored_as};
 use crate::error::Result;
+use std::hint::select_unpredictable;
 
-/// The fields of the nodes, a list each. A leaf has slot 0, and only splits are in `lefts`.
 #[derive(serde::Serialize, serde::Deserialize)]
 struct Nodes {
-    numbers: Vec<f64>,
-    slots: Vec<u32>,
-    lefts: Vec<u32>,
+    /// 16 bytes for each node: its number, slot and left child, in little-endian order.
+    #[serde(with = "serde_bytes")]
+    nodes: Vec<u8>,
     level_sets: Vec<u64>,
 }
 
 fn store(tree: &Tree) -> Nodes {
-    let (numbers, slots) = tree.nodes.iter().map(|node| (node.number, node.slot)).unzip();
-    let lefts = tree.nodes.iter().filter(|node| node.slot != 0).map(|node| node.left).collect();
-    Nodes { numbers, slots, lefts, level_sets: tree.level_sets.clone() }
+    let bytes = |node: &Node| {
+        (u128::from(node.number.to_bits()) | u128::from(node.slot) << 64 | u128::from(node.left) << 96).to_le_bytes()
+    };
+    Nodes { nodes: Vec::from_iter(tree.nodes.iter().map(bytes)).into_flattened(), level_sets: tree.level_sets.clone() }
 }
 
-fn restore(Nodes { numbers, slots, lefts, level_sets }: Nodes) -> Result<Tree> {
-    let count = numbers.len();
-    require(count == slots.len() && count == 2 * lefts.len() + 1 && count <= u32::MAX as usize, "a tree")?;
-    let (mut tree, mut depths, mut lefts) = (Tree::with_capacity(count), vec![None; count], lefts.into_iter());
-    tree.nodes.clear();
-    depths[0] = Some(0u32);
-    for (own, (number, slot)) in numbers.into_iter().zip(slots).enumerate() {
-        let left = if slot == 0 { own } else { lefts.next().unwrap_or(0) as usize };
-        // Each node but the root has one parent, which comes before it.
-        let is_free = |child: usize| child > own && depths.get(child) == Some(&None);
-        let words = || {
-            level_sets.get(number as usize).is_some_and(|&words| words < (level_sets.len() - number as usize) as u64)
-        };
-        let is_split = || slot & SLOT > 0 && is_free(left) && is_free(left + 1) && (slot & BY_LEVEL == 0 || words());
-        require(depths[own].is_some() && (slot == 0 || is_split()), "a tree")?;
-        let depth = depths[own].unwrap_or(0);
-        if slot != 0 {
-            depths[left..=left + 1].fill(Some(depth + 1));
+fn restore(Nodes { nodes, level_sets }: Nodes) -> Result<Tree> {
+    let count = nodes.len() / 16;
+    require(nodes.len() % 32 == 16 && count <= u32::MAX as usize, "a tree")?;
+    let node =
+        |bits: u128| Node { number: f64::from_bits(bits as u64), slot: (bits >> 64) as u32, left: (bits >> 96) as u32 };
+    let nodes = Vec::from_iter(nodes.as_chunks().0.iter().map(|&bytes| node(u128::from_le_bytes(bytes))));
+    // Nodes 2k − 1 and 2k are pair k. If there are as many splits as pairs, and each pair has a parent before
+    // it, they form a tree. Leaves write to a spare place, because a branch here would be unpredictable.
+    let (spare, mut is_sound, mut splits, mut last_slot) = (count / 2 + 1, true, 0, 0);
+    let mut depths = vec![0u32; spare + 1];
+    for (own, &Node { number, slot, left }) in nodes.iter().enumerate() {
+        let (is_split, left, depth) = (slot != 0, left as usize, depths[own.div_ceil(2)]);
+        let has_children = (left > own) & (left % 2 == 1) & (left < count) & (slot & SLOT > 0);
+        is_sound &= ((depth > 0) | (own == 0)) & select_unpredictable(is_split, has_children, left == own);
+        if slot & BY_LEVEL != 0 {
+            let start = number as usize;
+            is_sound &= level_sets.get(start).is_some_and(|&words| words < (level_sets.len() - start) as u64);
         }
-        (tree.depth, tree.last_slot) = (tree.depth.max(depth as usize), tree.last_slot.max((slot & SLOT) as usize));
-        tree.nodes.push(Node { number, slot, left: left as u32 });
+        depths[select_unpredictable(has_children, left.div_ceil(2), spare)] = depth + 1;
+        (splits, last_slot) = (splits + usize::from(is_split), last_slot.max((slot & SLOT) as usize));
     }
-    tree.level_sets = level_sets;
+    require(is_sound && splits == count / 2, "a tree")?;
+    let depth = depths[..spare].iter().copied().max().unwrap_or(0) as usize;
+    let mut tree = Tree { nodes, level_sets, depth, last_slot, exclusions: Vec::new(), ordered_values: Vec::new() };
     tree.finish();
     Ok(tree)
 }
