@@ -28,18 +28,20 @@ def load(runner: str, workload: str) -> tuple[Array, Array]:
     return columns[:-1].T, columns[-1]
 
 
-def measure(call: Call) -> tuple[float, float]:
-    """The median seconds over a second's worth of calls, and the result."""
+def measure(call: Call, budget: float = 1) -> tuple[float, float]:
+    """The median seconds over `budget` seconds' worth of calls, and the result."""
     times: list[float] = []
-    while sum(times) < 1:
+    spent = 0.0
+    while spent < budget or (len(times) < 2 and spent < 1):
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
-    return statistics.median_low(times), float(result)
+        spent += times[-1]
+    return statistics.median_low(times), float(result) if np.isscalar(result) and np.isreal(result) else np.nan
 
 
 def duration(seconds: float) -> str:
-    scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
+    scale, unit = (1e9, "ns") if seconds < 1e-6 else (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
     return f"{seconds * scale:.3g} {unit}"
 
 

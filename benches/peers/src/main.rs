@@ -1,8 +1,11 @@
 //! `peers` lists the workloads. `peers NAME` times one, and `peers NAME FILE` writes its input.
+//! `peers survey FILE [CALL ...]` times the calls of the survey.
 //! `peers automl TRAIN TEST SECONDS SEED` prints the test RMSE and the time of `AutoMl` on the column `y`.
 
 #[path = "../../workloads/mod.rs"]
 mod workloads;
+
+mod survey;
 
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2};
@@ -14,19 +17,25 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 use workloads::{Call, available};
 
-/// Prints the median seconds of a call, over a second's worth of calls, and its result.
-fn time(name: &str, call: &Call) -> Result<()> {
+/// Prints the median seconds of a call, over `budget`, and its result. The first call is not counted.
+fn time_for(budget: Duration, name: &str, call: &dyn Fn() -> Result<f64>) -> Result<()> {
     let start = Instant::now();
     let result = call()?;
-    let mut times = vec![start.elapsed()];
-    while start.elapsed() < Duration::from_secs(1) {
+    // Reading the clock takes as long as the quickest calls.
+    let batch = if start.elapsed() < Duration::from_micros(10) { 100 } else { 1 };
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.is_empty() || start.elapsed() < budget {
         let start = Instant::now();
-        std::hint::black_box(call()?);
-        times.push(start.elapsed());
+        (0..batch).try_for_each(|_| std::hint::black_box(call()).map(drop))?;
+        times.push(start.elapsed().as_secs_f64() / f64::from(batch));
     }
-    times.sort();
-    println!("{name} {:e} {result:e}", times[(times.len() - 1) / 2].as_secs_f64());
+    times.sort_by(f64::total_cmp);
+    println!("{name}\t{:e}\t{result:e}", times[(times.len() - 1) / 2]);
     Ok(())
+}
+
+fn time(name: &str, call: &Call) -> Result<()> {
+    time_for(Duration::from_secs(1), name, call)
 }
 
 fn linfa_least_squares(data: &Dataset) -> Result<Call> {
@@ -85,6 +94,12 @@ fn main() -> Result<()> {
     };
     if let ("automl", [_, train, test, seconds, seed]) = (name.as_str(), &arguments[..]) {
         return automl(train, test, seconds, seed);
+    }
+    if let ("survey", [_, path, chosen @ ..]) = (name.as_str(), &arguments[..]) {
+        return survey::run(path, &|name, call| match chosen.is_empty() || chosen.iter().any(|own| own == name) {
+            true => time_for(Duration::from_millis(200), name, call),
+            false => Ok(()),
+        });
     }
     let workload =
         available().find(|workload| workload.name == name).ok_or_else(|| Error::other("no such workload"))?;
