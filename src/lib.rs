@@ -34,7 +34,6 @@ pub use nalgebra;
 #[cfg(feature = "serde")]
 pub use persist::{load, save};
 pub use regressor::{AnyModel, AnyRegressor, Model, Regressor};
-
 pub use transform::{FittedTransformer, TargetTransform, Transformer};
 
 /// The traits, the data types, and every model and transformer: `use residua::prelude::*;`.
@@ -64,10 +63,14 @@ pub mod prelude {
 }
 
 /// Makes each Rust block of the manual a test.
-#[cfg(all(doctest, feature = "csv"))]
+#[cfg(all(doctest, feature = "csv", feature = "report", feature = "serde"))]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/diagnostics.md")]
 #[doc = include_str!("../docs/models.md")]
+#[doc = include_str!("../docs/plots.md")]
+#[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/selection.md")]
+#[doc = include_str!("../docs/streams.md")]
+#[doc = include_str!("../docs/testing.md")]
 #[doc = include_str!("../docs/transforms.md")]
 struct Manual;

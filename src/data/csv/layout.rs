@@ -66,6 +66,9 @@ fn usual_width(records: &[StringRecord]) -> (usize, usize) {
 
 pub(super) fn detect(chunk: &Chunk, options: &CsvOptions) -> Result<Layout> {
     let text = &chunk.text;
+    if let Some(byte @ (b'\n' | b'\r' | b'"' | 128..)) = options.delimiter {
+        return Err(Error::parameter("delimiter", byte.into(), "an ASCII character other than a quote or a line end"));
+    }
     let skipped = match options.header_line {
         Some(0) => return Err(Error::parameter("header_line", 0.0, "1 or more, as lines count from 1")),
         Some(line @ 2..) => line_starts(text.as_bytes()).nth(line - 2).unwrap_or(text.len()),

@@ -2,7 +2,7 @@
 
 use super::chunks::Chunk;
 use super::layout::{reader, start_of};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use csv::StringRecord;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -30,7 +30,7 @@ impl<'a> Fields<'a> {
 
     /// The fields of a chunk, and its records but for empty lines.
     pub fn of(chunk: &'a Chunk, delimiter: u8) -> Result<(Self, Vec<Record>)> {
-        let is_bare = delimiter.is_ascii() && memchr::memchr(b'"', chunk.text.as_bytes()).is_none();
+        let is_bare = memchr::memchr(b'"', chunk.text.as_bytes()).is_none();
         if is_bare { Ok(Self::in_place(&chunk.text, delimiter)) } else { Self::unquoted(chunk, delimiter) }
     }
 
@@ -53,9 +53,9 @@ impl<'a> Fields<'a> {
     fn unquoted(chunk: &Chunk, delimiter: u8) -> Result<(Self, Vec<Record>)> {
         let (text, mut record, mut records) = (&chunk.text, StringRecord::new(), Vec::new());
         let (mut fields, mut parser) = (Self::new(), reader(text.as_bytes(), delimiter));
-        let not_text = |_| chunk.error_at(0, "a cell is not text; set `CsvOptions::delimiter` to an ASCII character");
+        
         fields.text.to_mut().reserve(text.len());
-        while parser.read_record(&mut record).map_err(not_text)? {
+        while parser.read_record(&mut record).map_err(Error::other)? {
             let start = start_of(&record, text);
             if parser.position().byte() as usize == text.len() && has_open_quote(&text.as_bytes()[start..], &record) {
                 return Err(chunk.error_at(start, "a quote opens here and never closes; close or remove it"));
