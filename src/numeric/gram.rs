@@ -10,7 +10,7 @@ use pulp::{Arch, Simd, WithSimd};
 use std::ops::Range;
 
 /// From this many columns faer's packed product beats the tiles below.
-const WIDE: usize = 64;
+const WIDE: usize = 640;
 
 /// The upper triangle of `AᵀA`, column-major; entries below the diagonal are meaningless.
 ///
