@@ -179,6 +179,7 @@ PEERS: dict[str, dict[str, Peer]] = {
     "ols-wide": LEAST_SQUARES,
     # Normal equations lose half their digits here, so they are no peer.
     "ols-collinear": {"scikit-learn": LEAST_SQUARES["scikit-learn"]},
+    "ols-aliased": {"scikit-learn": LEAST_SQUARES["scikit-learn"]},
     "ols-weighted": {"NumPy normal equations": weighted_normal_equations},
     "ols-predict": {"NumPy": linear_prediction},
     "ols-hc3": {"statsmodels": statsmodels_hc3},
@@ -212,6 +213,7 @@ PEERS: dict[str, dict[str, Peer]] = {
     "forest-predict": forests(predicting),
     "boosting-california": boosters(fitting),
     "boosting-large": boosters(fitting),
+    "boosting-wide": boosters(fitting),
     "boosting-tied": boosters(fitting),
     "boosting-predict": boosters(predicting),
     "boosting-row": {"LightGBM": lightgbm_one_row},

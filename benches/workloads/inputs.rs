@@ -32,6 +32,12 @@ pub fn collinear(rows: usize, width: usize) -> Result<Dataset> {
     correlated(rows, width, 1000.0)
 }
 
+/// The same with a copy of the last column.
+pub fn aliased(rows: usize, width: usize) -> Result<Dataset> {
+    let data = linear(rows, width - 1)?;
+    data.with_features(data.features().with_column("copy", data.features().columns()[width - 2].clone())?)
+}
+
 fn correlated(rows: usize, width: usize, sharing: f64) -> Result<Dataset> {
     let mut random = Random::new();
     let shared = DVector::from_fn(rows, |_, _| sharing * random.normal());

@@ -67,6 +67,7 @@ const WORKLOADS: &[Workload] = &[
     Workload { name: "ols-tall", input: || inputs::linear(1_000_000, 20), prepare: least_squares },
     Workload { name: "ols-wide", input: || inputs::linear(50_000, 500), prepare: least_squares },
     Workload { name: "ols-collinear", input: || inputs::collinear(1_000_000, 20), prepare: least_squares },
+    Workload { name: "ols-aliased", input: || inputs::aliased(1_500, 250), prepare: least_squares },
     Workload {
         name: "ols-weighted",
         input: || inputs::linear(1_000_000, 20),
@@ -204,6 +205,11 @@ const WORKLOADS: &[Workload] = &[
     Workload {
         name: "boosting-large",
         input: || datasets::friedman(1_000_000, 20, 1.0, 1),
+        prepare: |data| fit(GradientBoosting::new(), data),
+    },
+    Workload {
+        name: "boosting-wide",
+        input: || datasets::friedman(2_000, 300, 1.0, 1),
         prepare: |data| fit(GradientBoosting::new(), data),
     },
     Workload {

@@ -33,8 +33,10 @@ fn prepare(table: &Table, target: &str, kind: Kind, remarks: &mut Vec<String>) -
         remarks.push(format!("Left out {} of {all} rows for missing cells in: {gaps}.", all - complete.len()));
     }
     let data = table.take(&complete)?.with_target(target)?;
-    let levels =
-        |(name, column): (&str, &Column)| Some(format!("{name} ({} levels)", column.as_categorical()?.levels().len()));
+    let levels = |(name, column): (&str, &Column)| match column.as_categorical()?.levels().len() {
+        1 => Some(format!("{name} (1 level)")),
+        count => Some(format!("{name} ({count} levels)")),
+    };
     let text = Vec::from_iter(data.features().iter().filter_map(levels));
     if !text.is_empty() {
         let more = if text.len() > 8 { format!(" and {} more", text.len() - 8) } else { String::new() };

@@ -9,8 +9,8 @@ use nalgebra::DMatrix;
 use pulp::{Arch, Simd, WithSimd};
 use std::ops::Range;
 
-/// From this many columns faer's packed product beats the tiles below.
-const WIDE: usize = 640;
+/// From this many columns a block crowds the cache, and faer's packed product beats the tiles below.
+const WIDE: usize = 160;
 
 /// The upper triangle of `AᵀA`, column-major; entries below the diagonal are meaningless.
 ///

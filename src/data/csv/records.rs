@@ -53,7 +53,7 @@ impl<'a> Fields<'a> {
     fn unquoted(chunk: &Chunk, delimiter: u8) -> Result<(Self, Vec<Record>)> {
         let (text, mut record, mut records) = (&chunk.text, StringRecord::new(), Vec::new());
         let (mut fields, mut parser) = (Self::new(), reader(text.as_bytes(), delimiter));
-        
+
         fields.text.to_mut().reserve(text.len());
         while parser.read_record(&mut record).map_err(Error::other)? {
             let start = start_of(&record, text);

@@ -45,7 +45,7 @@ pub(super) fn report(subject: &Subject<'_>, cleaned: &Cleaned<'_>, rate: f64, re
         .unwrap_or(strongest);
     let earlier = |lag: usize| if lag == 1 { "the row before".to_owned() } else { format!("{lag} rows earlier") };
     let mut evidence =
-        format!("Each error has a correlation of {:.2} with that of {}", main.correlation, earlier(main.lag));
+        format!("Each error has a rank correlation of {:.2} with that of {}", main.correlation, earlier(main.lag));
     let rises_again =
         |pair: &&[Lag]| pair[1].lag > main.lag && passes(&&pair[1]) && pair[1].correlation > pair[0].correlation + 0.03;
     let season =
