@@ -77,9 +77,9 @@ pub struct CrossValidation {
 /// ```
 /// use residua::prelude::*;
 ///
-/// let data = residua::datasets::linear(200, 1.0, &[2.0], 0.5, 1)?;
+/// let data = residua::datasets::linear(5000, 1.0, &[2.0], 0.5, 1)?;
 /// let result = residua::selection::cross_validate(&LinearRegression::new(), &data, &Folds::k_fold(5), Metric::Rmse)?;
-/// assert!((result.score.value - 0.5).abs() < 0.05);
+/// assert!((result.score.value - 0.5).abs() < 0.02);
 /// # Ok::<(), residua::Error>(())
 /// ```
 ///
