@@ -12,7 +12,7 @@ pub struct Plot {
     pub title: String,
     /// What a good one looks like, or how to read it.
     pub guide: &'static str,
-    /// What it leaves out, if anything.
+    /// A line under the title, such as what it leaves out.
     pub remark: Option<String>,
     /// The axis across.
     pub x: Axis,

@@ -76,6 +76,8 @@ fn curve(title: &str, guide: &'static str, curve: &Curve) -> Plot {
         .line("test", Role::Main, at.iter().copied().zip(test.iter().copied()));
     let (low, high) = extremes(&at);
     plot.x.scale = if low > 0.0 && high > 30.0 * low { Scale::Logarithmic } else { Scale::Linear };
+    // Where the lines meet there is room for only one name.
+    plot.remark = Some("Solid: test, ± one standard error. Dashed: training.".to_owned());
     plot.points(at, test)
 }
 

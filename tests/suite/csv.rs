@@ -94,6 +94,7 @@ fn a_missing_header_costs_no_row() {
         [1.5, 2.5]
     );
     assert_eq!(CsvOptions::new().header_line(2).read(&b"a,b\n2019,2020\n1,2\n"[..]).unwrap().names(), ["2019", "2020"]);
+    assert_eq!(read(" \"\"\n3\n4\n").unwrap().numeric("column_0").unwrap(), [3.0, 4.0]);
     fails(read(""), &["empty"]);
     fails(CsvOptions::new().delimiter(b'\n').read(&b"a\n1\n"[..]), &["`delimiter`", "line end"]);
     fails(Table::from_csv("no/such.csv"), &["no/such.csv"]);

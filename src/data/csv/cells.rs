@@ -59,10 +59,11 @@ impl Header {
         !self.is_named[0] && is_index(&rows.column(0))
     }
 
-    /// Which columns stay: not the unnamed ones that are blank, or an index.
+    /// Which columns stay: not the unnamed ones that are blank, or an index, unless there is nothing else.
     pub fn kept(&self, has_index: bool, is_blank: impl Fn(usize) -> bool) -> Vec<bool> {
         let is_idle = |position: usize| is_blank(position) || (position == 0 && has_index);
-        (0..self.names.len()).map(|position| self.is_named[position] || !is_idle(position)).collect()
+        let kept = Vec::from_iter((0..self.names.len()).map(|position| self.is_named[position] || !is_idle(position)));
+        if kept.contains(&true) { kept } else { vec![true; kept.len()] }
     }
 }
 
