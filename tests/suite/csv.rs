@@ -128,6 +128,16 @@ fn a_file_on_disk_is_read_again_where_a_late_cell_changes_a_column() {
 }
 
 #[test]
+fn an_index_is_told_from_data_by_all_its_rows() {
+    let (names, cells) = (String::from_iter((0..20_000).map(|j| format!(",gene{j}"))), ",0.125000".repeat(20_000));
+    let width = |first: [&str; 3]| read(format!("{names}\n{}", first.map(|own| format!("{own}{cells}\n")).concat()));
+    assert_eq!(width(["0", "1", "2"]).unwrap().n_columns(), 20_000);
+    for data in [["0", "1", "2.5"], ["a", "b", "a"]] {
+        assert_eq!(width(data).unwrap().n_columns(), 20_001);
+    }
+}
+
+#[test]
 fn batches_hold_the_rows_of_the_whole() {
     let file = long_file("60000;7;x;1");
     let (whole, mut seen) = (read(&file).unwrap(), 0);

@@ -1,6 +1,6 @@
 //! Reading a file a part at a time.
 
-use super::cells::{Grid, Header, is_blank};
+use super::cells::{Grid, Header, is_blank, is_index};
 use super::chunks::{Chunk, Chunks};
 use super::numbers::{Reading, shared_mark};
 use super::{CsvOptions, DecimalMark};
@@ -60,7 +60,7 @@ impl<R: Read> CsvBatches<R> {
         }
         let cells: Vec<Vec<&str>> = (0..kinds.len()).into_par_iter().map(|position| grid.column(position)).collect();
         if self.rows == 0 {
-            let is_kept = header.kept(header.has_index(&grid), |position| is_blank(&cells[position]));
+            let is_kept = header.kept(is_index(&header.unnamed_first(&grid)), |position| is_blank(&cells[position]));
             (0..kinds.len())
                 .filter(|&position| !is_kept[position])
                 .for_each(|position| kinds[position] = Kind::Dropped { was_blank: is_blank(&cells[position]) });

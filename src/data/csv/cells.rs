@@ -8,7 +8,7 @@ use crate::data::Categorical;
 use crate::data::schema::missing_column;
 use crate::error::{Error, Result};
 use crate::text::count;
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 const MOST_COLUMNS: usize = 1_000_000;
 
@@ -24,9 +24,9 @@ pub(super) fn labels(cells: &Cells<'_>) -> Categorical {
 }
 
 /// Whether these are the row labels that pandas and R write: distinct, and not fractions.
-fn is_index(cells: &Cells<'_>) -> bool {
-    let mut seen = HashSet::new();
-    cells.iter().all(|cell| seen.insert(cell) && !cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0))
+pub(super) fn is_index<'a>(cells: impl IntoIterator<Item = &'a String>) -> bool {
+    let mut seen = HashSet::default();
+    cells.into_iter().all(|cell| seen.insert(cell) && !cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0))
 }
 
 pub(super) struct Header {
@@ -54,9 +54,9 @@ impl Header {
         }
     }
 
-    /// Whether the first column has no name and holds row labels, going by some rows.
-    pub fn has_index(&self, rows: &Grid<'_>) -> bool {
-        !self.is_named[0] && is_index(&rows.column(0))
+    /// The cells of the first column, if it has no name and so may be an index.
+    pub fn unnamed_first(&self, rows: &Grid<'_>) -> Vec<String> {
+        if self.is_named[0] { Vec::new() } else { rows.column(0).into_iter().map(str::to_owned).collect() }
     }
 
     /// Which columns stay: not the unnamed ones that are blank, or an index, unless there is nothing else.

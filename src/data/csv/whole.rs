@@ -1,7 +1,7 @@
 //! Reading a whole file, its chunks in parallel.
 
 use super::CsvOptions;
-use super::cells::{Cells, Grid, Header, is_blank, labels};
+use super::cells::{Cells, Grid, Header, is_blank, is_index, labels};
 use super::chunks::{Chunk, Chunks};
 use super::numbers::{Reading, shared_mark};
 use crate::data::{Categorical, Column, Table};
@@ -51,7 +51,7 @@ impl Piece {
 /// What one chunk holds of each column, with whether it is blank there.
 struct Parsed {
     pieces: Vec<(Piece, bool)>,
-    has_index: bool,
+    unnamed_first: Vec<String>,
 }
 
 struct Text<'a> {
@@ -74,8 +74,8 @@ impl Text<'_> {
             (Piece::of(&cells, name, self.options), is_blank(&cells))
         };
         let pieces = self.header.names.iter().enumerate().map(piece).collect();
-        let has_index = chunk.is_first && self.header.has_index(&grid);
-        Ok((grid.n_rows() > 0).then_some(Parsed { pieces, has_index }))
+        let unnamed_first = self.header.unnamed_first(&grid);
+        Ok((grid.n_rows() > 0).then_some(Parsed { pieces, unnamed_first }))
     }
 
     /// The reader stays on this thread, while the others parse what it has read.
@@ -117,7 +117,7 @@ pub(super) fn read(reader: impl Read, rewindable: Option<&File>, path: &Path, op
     let (source, layout) = Chunks::open(reader, path, options, CHUNK)?;
     let mut file = Text { chunks: Vec::new(), header: Header::new(layout, options)?, options };
     let (parsed, names) = (file.parse_all(source, rewindable.is_none())?, &file.header.names);
-    let has_index = parsed.iter().any(|own| own.has_index);
+    let has_index = is_index(parsed.iter().flat_map(|own| &own.unnamed_first));
     let together = if parsed.len() > 4 { 1 } else { usize::MAX };
     let is_kept = file.header.kept(has_index, |position| parsed.iter().all(|own| own.pieces[position].1));
     let mut columns = Vec::from_iter(names.iter().map(|_| Vec::new()));
