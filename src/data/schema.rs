@@ -96,6 +96,20 @@ impl Schema {
         Ok(found)
     }
 
+    /// Where each column stands in `other`, which must have the same names and kinds in any order.
+    pub(crate) fn places_in(&self, other: &Self) -> Result<Vec<usize>> {
+        other.names().iter().try_for_each(|name| self.position(name).map(drop))?;
+        let place = |(position, name): (usize, &String)| {
+            let place = other.position(name)?;
+            match (self.levels(position), other.levels(place)) {
+                (None, Some(_)) => Err(Error::was_numeric(name)),
+                (Some(_), None) => Err(Error::was_categorical(name)),
+                _ => Ok(place),
+            }
+        };
+        self.names().iter().enumerate().map(place).collect()
+    }
+
     /// [`find_in`](Self::find_in), whatever their kinds.
     fn locate_in<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
         if self.is_named() && table.schema().is_named() && !Arc::ptr_eq(&self.0, &table.schema().0) {

@@ -42,26 +42,17 @@ fn starts(schema: &Schema) -> Vec<usize> {
 
 /// The columns of `first` with the levels of both. Levels that were in code-point order stay so.
 fn united(first: &Schema, second: &Schema) -> Result<Schema> {
-    let levels =
-        |(position, name): (usize, &String)| match (first.levels(position), second.levels(second.position(name)?)) {
-            (Some(own), Some(other)) => {
-                let known = HashSet::<&String>::from_iter(own);
-                let mut all =
-                    Vec::from_iter(own.iter().chain(other.iter().filter(|level| !known.contains(level))).cloned());
-                if own.is_sorted() && other.is_sorted() {
-                    all.sort_unstable();
-                }
-                Ok(Some(all.into()))
-            }
-            (None, None) => Ok(None),
-            (None, Some(_)) => Err(Error::was_numeric(name)),
-            (Some(_), None) => Err(Error::was_categorical(name)),
-        };
-    second.names().iter().try_for_each(|name| first.position(name).map(drop))?;
-    let (levels, origins) = (
-        first.names().iter().enumerate().map(levels).collect::<Result<_>>()?,
-        (0..first.names().len()).map(|j| first.origin(j).cloned()),
-    );
+    let levels = |(position, place): (usize, usize)| {
+        let (own, other) = first.levels(position).zip(second.levels(place))?;
+        let known = HashSet::<&String>::from_iter(own);
+        let mut all = Vec::from_iter(own.iter().chain(other.iter().filter(|level| !known.contains(level))).cloned());
+        if own.is_sorted() && other.is_sorted() {
+            all.sort_unstable();
+        }
+        Some(all.into())
+    };
+    let levels = first.places_in(second)?.into_iter().enumerate().map(levels).collect();
+    let origins = (0..first.names().len()).map(|j| first.origin(j).cloned());
     Ok(Schema::from_parts(first.names().to_vec(), levels, origins.collect(), first.is_named()))
 }
 

@@ -109,7 +109,7 @@ pub fn box_plot(table: &Table, column: &str, by: Option<&str>) -> Result<Plot> {
     let plot = match by {
         Some(by) => boxes_by_level(plot, values, table.categorical(by)?).0,
         None => plot
-            .with(boxes(&[values.iter().copied().filter(|value| !value.is_nan()).collect()]))
+            .with(boxes(&[crate::numeric::reduce::without_gaps(values).into_owned()]))
             .categories(vec![String::new()], 1),
     };
     Ok(Plot { remark: plot.remark.clone().or(gaps(values)), ..plot })

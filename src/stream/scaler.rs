@@ -2,7 +2,7 @@
 
 use super::{filled, join};
 use crate::data::{Schema, Table};
-use crate::error::{Error, Result, no_infinity};
+use crate::error::{Result, no_infinity};
 use crate::numeric::moments::{Moments, Tally};
 use crate::numeric::reduce::{map_each, without_gaps};
 use crate::transform::FittedScaler;
@@ -43,16 +43,8 @@ impl ScalerSums {
     /// If the two have different columns.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         join(&mut self.0, other.0.as_ref(), |(schema, own), (other_schema, others)| {
-            other_schema.names().iter().try_for_each(|name| schema.position(name).map(drop))?;
-            let merged = |((position, name), own): ((usize, &String), &Tally)| {
-                let place = other_schema.position(name)?;
-                match (schema.levels(position), other_schema.levels(place)) {
-                    (None, Some(_)) => Err(Error::was_numeric(name)),
-                    (Some(_), None) => Err(Error::was_categorical(name)),
-                    _ => Ok(others.get(place).map_or(*own, |other| own.merged(other))),
-                }
-            };
-            Ok((schema.clone(), schema.names().iter().enumerate().zip(own).map(merged).collect::<Result<_>>()?))
+            let merged = |(own, place): (&Tally, usize)| others.get(place).map_or(*own, |other| own.merged(other));
+            Ok((schema.clone(), own.iter().zip(schema.places_in(other_schema)?).map(merged).collect()))
         })
     }
 

@@ -4,10 +4,9 @@ use super::learned::{Learned, labels, numbers, present};
 use super::{FittedTransformer, Transformer};
 use crate::data::{Categorical, Column, Table};
 use crate::error::{Error, Result, no_infinity};
-use crate::numeric::buffer::Buffer;
 use crate::numeric::moments::Moments;
 use crate::numeric::order::{median, sorted};
-use crate::numeric::reduce::{first_rejected, map_to};
+use crate::numeric::reduce::{first_rejected, map_column};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -129,12 +128,15 @@ impl FittedTransformer for FittedImputer {
             let filled = match *fill {
                 Fill::Number(fill) => {
                     let values = numbers(name, column)?;
-                    let filled =
-                        || match map_to::<Buffer, _>(values, move |value| if value.is_nan() { fill } else { value }) {
-                            (filled, false) => Ok(values.replaced_by(filled).into()),
-                            (_, true) => no_infinity(name, values).map(|()| column.clone()),
-                        };
-                    if first_rejected(values, f64::is_finite).is_none() { column.clone() } else { filled()? }
+                    match first_rejected(values, f64::is_finite) {
+                        None => column.clone(),
+                        Some(_) => {
+                            no_infinity(name, values)?;
+                            values
+                                .replaced_by(map_column(values, move |value| if value.is_nan() { fill } else { value }))
+                                .into()
+                        }
+                    }
                 }
                 Fill::Label(ref fill) => filled_labels(&*labels(name, column)?, fill).into(),
             };
